@@ -1,0 +1,1 @@
+"""The DAG files that Airflow parses."""

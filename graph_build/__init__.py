@@ -1,0 +1,1 @@
+"""Audited knowledge graphs from Korean FAQ files."""

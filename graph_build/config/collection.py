@@ -1,0 +1,57 @@
+"""One collection: where its sources are, and how and when it is built."""
+
+from typing import Annotated
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from graph_build.config.audit import Threshold
+from graph_build.config.faq import Chunking, Terms, Weighting
+from graph_build.config.section import Location, Section
+from graph_build.config.sources import Columns
+
+MAX_NAME_LENGTH = 100
+MAX_SHARDS = 1024  # Airflow's own limit on mapped tasks
+
+
+def _check_name(name: str) -> str:
+    # The name becomes part of a DAG id, a folder name and the commands that alerts suggest.
+    plain = all(character.isalnum() or character in "_-." for character in name)
+    if not (plain and name[:1].isalnum() and ".." not in name and len(name) <= MAX_NAME_LENGTH):
+        raise ValueError(
+            f"use up to {MAX_NAME_LENGTH} letters (Hangul too), digits, '_', '-' and '.', beginning with a letter "
+            "or a digit"
+        )
+    return name
+
+
+def _check_timezone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError):
+        raise ValueError("not a known time zone; write one such as Asia/Seoul") from None
+    return name
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+class Collection(Section):
+    name: Annotated[str, AfterValidator(_check_name)]
+    sources: Annotated[list[Location], BeforeValidator(_as_list), Field(min_length=1)]
+    kind: str = "faq"
+
+    # What the graph is made of.
+    columns: Columns = Columns()
+    chunking: Chunking = Chunking()
+    terms: Terms = Terms()
+    graph: Weighting = Weighting()
+    audit: dict[str, Threshold] = Field(default_factory=dict)
+
+    # How it is run.
+    schedule: str = "0 3 * * *"
+    timezone: Annotated[str, AfterValidator(_check_timezone)] = "Asia/Seoul"
+    shards: int | None = Field(default=None, ge=1, le=MAX_SHARDS)
+    # The live build and the one before it are what a rollback needs.
+    keep_builds: int = Field(default=3, ge=2)

@@ -1,0 +1,1 @@
+"""The FAQ builder: records in, a graph out."""

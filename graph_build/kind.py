@@ -1,0 +1,58 @@
+"""What the pipeline asks of a builder. Only `read` touches files."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from graph_build.config import Collection
+from graph_build.graph import Graph, Schema
+
+REJECTS = pl.Schema({"place": pl.String, "reason": pl.String, "excerpt": pl.String})
+
+Tables = Mapping[str, pl.DataFrame]
+Progress = Callable[[int, int], None]  # steps done, steps in all
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Everything that a build reads. With the settings and the code, it decides the graph.
+
+    `records` is sorted by its unique `id` column and holds no path or row position, so that moving a file or
+    reordering its rows changes nothing.
+    """
+
+    records: pl.DataFrame
+    rejects: pl.DataFrame = field(default_factory=REJECTS.to_frame)
+    # The contents of the other files that the collection names, such as its dictionary.
+    extras: Tables = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Shard:
+    index: int = 0
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class Analyser:
+    """The costly, cacheable part of a build.
+
+    `run(tables, known, shard, progress)` returns this shard's rows of the analysis. A row depends on its own
+    content alone, so rows of `known`, an earlier build's whole analysis, are reused, and rows that the corpus no
+    longer needs are left out. `version(tables)` changes whenever earlier rows stop being valid.
+    """
+
+    version: Callable[[Tables], str]
+    run: Callable[[Tables, pl.DataFrame | None, Shard, Progress], pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A builder. `prepare` returns all that `analyser` and `assemble` need, since they may run on other machines."""
+
+    schema: Schema
+    read: Callable[[Collection], Corpus]
+    prepare: Callable[[Corpus, Collection], Tables]
+    analyser: Analyser
+    assemble: Callable[[Tables, pl.DataFrame, Collection], Graph]

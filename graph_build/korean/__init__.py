@@ -1,0 +1,1 @@
+"""Kiwi, the term rules and the spaCy pipeline."""

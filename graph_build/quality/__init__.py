@@ -1,0 +1,1 @@
+"""Measurements of a build, and the audit that judges them."""

@@ -1,0 +1,1 @@
+"""Files and tables become records here, and nowhere else is text normalised."""
