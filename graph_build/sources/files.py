@@ -1,0 +1,179 @@
+"""Finding source files, here or behind a URL, and getting their bytes."""
+
+import gzip
+import io
+import os
+import re
+import unicodedata
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from graph_build.errors import InputError, ServiceError
+from graph_build.sources import limits
+
+# Hidden files, Office's lock files, and what archivers and Windows leave behind.
+_LITTER = re.compile(r"\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$")
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    location: str
+    # The path below the folder that the user named; empty for a file that was named itself.
+    relative: str = ""
+
+    @property
+    def place(self) -> str:
+        """How messages name the file."""
+        return _printable(self.relative or self.location)
+
+    @property
+    def suffix(self) -> str:
+        """The format's suffix in lower case: ".csv" for "FAQ.CSV.gz"."""
+        return self._name.suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        return self._name.stem
+
+    @property
+    def _name(self) -> PurePosixPath:
+        return PurePosixPath(re.sub(r"(?i)\.gz$", "", self.place))
+
+    def read(self) -> bytes:
+        """The file's bytes, unpacked if it is a .gz file."""
+        with _reporting(self.location):
+            if "://" in self.location:
+                filesystem, path = _remote(self.location)
+                self._check_size(filesystem.size(path))
+                data: bytes = filesystem.cat_file(path)
+            else:
+                self._check_size(Path(self.location).stat().st_size)
+                data = Path(self.location).read_bytes()
+        return self._gunzip(data) if self.location.lower().endswith(".gz") else data
+
+    def text(self) -> str:
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(self.read(), cp_isolation=["utf_8", "cp949", "utf_16"], threshold=1.0).best()
+        if match is None:
+            raise InputError(
+                f"{self.place}: this is not UTF-8, CP949 or UTF-16 text, or it is cut off inside a character. "
+                "Save it again as UTF-8."
+            )
+        text = str(match).removeprefix("\ufeff")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+    def _check_size(self, size: int) -> None:
+        if size > limits.MAX_FILE_BYTES:
+            raise InputError(f"{self.place}: it is larger than {limits.MAX_FILE_BYTES >> 20} MB, the limit. Split it.")
+
+    def _gunzip(self, data: bytes) -> bytes:
+        blocks: list[bytes] = []
+        size = 0
+        try:
+            with gzip.open(io.BytesIO(data)) as packed:
+                while block := packed.read(2**24):
+                    blocks.append(block)
+                    size += len(block)
+                    limits.check_unpacked_size(size, self.place)
+        except (OSError, EOFError, zlib.error):
+            raise self.damaged("gzip") from None
+        return b"".join(blocks)
+
+    def damaged(self, format_name: str) -> InputError:
+        return InputError(
+            f"{self.place}: this is not a whole {format_name} file. It may be half-written, damaged, or locked by a "
+            "password or DRM; save or copy it again."
+        )
+
+
+def list_files(locations: Iterable[str], suffixes: Collection[str] | None = None) -> list[SourceFile]:
+    """Each named file, and the files below each named folder, once and in a fixed order.
+
+    `suffixes` such as {".json"} narrows what is taken from folders. Hidden files and lock files are left out.
+    """
+    found: dict[str, SourceFile] = {}
+    for location in locations:
+        with _reporting(location):
+            files = _list_remote(location) if "://" in location else _list_local(location)
+        for file in sorted(files, key=lambda file: file.place):
+            if suffixes is None or not file.relative or file.suffix in suffixes:
+                found.setdefault(file.location if "://" in location else os.path.realpath(file.location), file)
+    return list(found.values())
+
+
+def _list_local(location: str) -> list[SourceFile]:
+    root = Path(location)
+    if not root.is_dir():
+        root.stat()
+        return [SourceFile(location)]
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    files, visited = [], set()
+    for folder, folders, names in os.walk(root, onerror=fail, followlinks=True):
+        visited.add(Path(folder).resolve())
+        folders[:] = [
+            name for name in folders if not _LITTER.match(name) and Path(folder, name).resolve() not in visited
+        ]
+        paths = [Path(folder, name) for name in names if not _LITTER.match(name)]
+        files += [SourceFile(str(path), path.relative_to(root).as_posix()) for path in paths]
+    return files
+
+
+def _list_remote(location: str) -> list[SourceFile]:
+    filesystem, root = _remote(location)
+    root = root.rstrip("/")
+    paths = [path for path in filesystem.find(root) if not path.endswith("/")]
+    if not paths:
+        raise FileNotFoundError
+    if paths == [root]:
+        return [SourceFile(location)]
+    below = [path.removeprefix(f"{root}/") for path in paths]
+    return [
+        SourceFile(f"{location.rstrip('/')}/{path}", path)
+        for path in below
+        if not any(map(_LITTER.match, path.split("/")))
+    ]
+
+
+def _remote(location: str) -> tuple[Any, str]:
+    if not location.startswith("s3://") or "@" in location.split("/")[2]:
+        raise InputError(
+            f"{_printable(location)}: write a path or s3://BUCKET/PREFIX, with credentials in the environment. "
+            "Download web pages first."
+        )
+    try:
+        from s3fs import S3FileSystem
+    except ImportError:
+        raise InputError(f"{location}: reading from S3 needs an extra: pip install 'graph-build[s3]'") from None
+    # A long-lived worker must see tonight's listing, not last night's.
+    return S3FileSystem(use_listings_cache=False, skip_instance_cache=True), location.removeprefix("s3://")
+
+
+@contextmanager
+def _reporting(location: str) -> Iterator[None]:
+    place = _printable(location)
+    try:
+        yield
+    except InputError:
+        raise
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{place}: there is no such file or folder. Check the path.") from None
+    except IsADirectoryError:
+        raise InputError(f"{place}: this is a folder. Name a file.") from None
+    except PermissionError:
+        raise InputError(f"{place}: permission to read it was denied. Check its access rights.") from None
+    except Exception as error:  # botocore's errors share no base with OSError
+        raise ServiceError(f"{place}: reading failed ({error}). Check the storage and try again.") from None
+
+
+def _printable(location: str) -> str:
+    if "://" in location and not re.match(r"s3://[^/@]*(/|$)", location):
+        return f"{location.partition('://')[0]}://…"  # the rest may hold a password or a token
+    return unicodedata.normalize("NFC", location.encode(errors="replace").decode())
