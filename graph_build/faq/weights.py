@@ -1,0 +1,71 @@
+"""Weights from evidence: how much a chunk is about an entity, and how strongly two entities go together."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+
+from graph_build.config.faq import Weighting
+
+# A term in the question says what every chunk of the answer is about.
+QUESTION_WEIGHT = 2
+# BM25's usual constants.
+SATURATION, LENGTH_NORMALISATION = 1.2, 0.75
+# One meeting can be chance.
+MIN_EVIDENCE = 2
+MIN_ASSOCIATION = 0.1
+# Terms further apart in a long sentence say little about each other, and pairs grow with the square of the length.
+WINDOW_TERMS = 8
+# In five FAQs, every term is in a fifth of the chunks.
+MIN_HUB_CHUNKS = 5
+
+
+def _counts(rows: NDArray[np.integer], columns: pl.Series, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), np.int32), (rows, columns.to_numpy())), shape=shape)
+
+
+def salience(mentions: pl.DataFrame, chunks: pl.DataFrame, entities: int) -> pl.DataFrame:
+    """Chunk to entity: BM25, as a share of the most that it can be in this corpus."""
+    shape = (chunks.height, entities)
+    body, title = mentions.filter(~pl.col("in_title")), mentions.filter("in_title")
+    first_chunks = np.arange(chunks.height) - chunks["index"].to_numpy()
+    counts = _counts(body["chunk"].to_numpy(), body["entity"], shape)
+    counts += QUESTION_WEIGHT * _counts(title["chunk"].to_numpy(), title["entity"], shape)[first_chunks]
+    lengths = counts.sum(axis=1)
+    damping = SATURATION * (1 + LENGTH_NORMALISATION * (lengths * len(lengths) / max(lengths.sum(), 1) - 1))
+    cells = counts.tocoo()
+    spread = np.maximum(np.bincount(cells.col, minlength=entities), 1)
+    rarity = np.log1p(chunks.height / spread) / np.log1p(chunks.height)
+    weight = rarity[cells.col] * cells.data / (cells.data + damping[cells.row])
+    return pl.DataFrame({"source": cells.row, "target": cells.col, "weight": weight})
+
+
+def is_hub(chunks: int, weighting: Weighting) -> pl.Expr:
+    return (pl.col("chunks") > weighting.hub_share * chunks) & (pl.col("chunks") >= MIN_HUB_CHUNKS)
+
+
+def association(mentions: pl.DataFrame, hubs: NDArray[np.bool_], weighting: Weighting) -> pl.DataFrame:
+    """Entity to entity: NPMI over windows of a sentence, discounted where the evidence is thin."""
+    position = np.arange(mentions.height)
+    opens = np.diff(mentions["sentence"].to_numpy().astype(np.int64), prepend=-1) > 0
+    window = np.cumsum((position - np.maximum.accumulate(position * opens)) % WINDOW_TERMS == 0)
+    windows = int(window.max(initial=0))
+    present = _counts(window - 1, mentions["entity"], (windows, len(hubs)))
+    present.data[:] = 1
+    alone = present.sum(axis=0)
+    together = (present.T.tocsr() @ present).tocoo()
+    kept = np.flatnonzero(together.data >= MIN_EVIDENCE)
+    source, target, count = together.row[kept], together.col[kept], together.data[kept]
+    # The extra window keeps the logarithm finite when a pair is in every one.
+    share = count / (windows + 1)
+    npmi = np.log(share * (windows + 1) ** 2 / (alone[source] * alone[target].astype(float))) / -np.log(share)
+    edges = pl.DataFrame({"source": source, "target": target, "weight": npmi * count / (count + 1)})
+    edges = edges.filter((npmi >= MIN_ASSOCIATION) & (source != target) & ~hubs[target])
+    return strongest(edges, weighting.neighbours)
+
+
+def strongest(edges: pl.DataFrame, limit: int) -> pl.DataFrame:
+    """Each source's own strongest edges, so that no hub can starve another node."""
+    ranked = edges.sort("source", "weight", "target", descending=[False, True, False])
+    sources = ranked["source"]
+    return ranked.filter(sources.ne_missing(sources.shift(limit)))
