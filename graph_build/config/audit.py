@@ -2,12 +2,14 @@
 
 from typing import Literal
 
+from pydantic import FiniteFloat
+
 from graph_build.config.section import Section
 
 
 class Threshold(Section):
     """Replaces parts of one check of the shipped suites."""
 
-    min: float | None = None
-    max: float | None = None
+    min: FiniteFloat | None = None
+    max: FiniteFloat | None = None
     severity: Literal["blocking", "warning"] | None = None

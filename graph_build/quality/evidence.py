@@ -1,0 +1,72 @@
+"""What the audit looks at, and what it takes from it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
+from graph_build.graph import Graph, Schema
+from graph_build.history import Build, Plan
+
+MAX_OFFENDERS = 5
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """A number and the worst examples behind it. A value of None could not be taken, and blocks the build."""
+
+    value: float | None
+    offenders: Sequence[str] = ()
+    # What a share is a share of, so that a check's `grace` can allow for a small corpus.
+    population: int | None = None
+
+    @classmethod
+    def count(cls, offenders: pl.Series) -> "Measurement":
+        return cls(len(offenders), offenders.head(MAX_OFFENDERS).to_list())
+
+    @classmethod
+    def share(cls, offenders: pl.Series, population: int) -> "Measurement":
+        return cls(len(offenders) / max(population, 1), offenders.head(MAX_OFFENDERS).to_list(), population)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    graph: Graph
+    schema: Schema
+    rejects: pl.DataFrame
+    plans: list[Plan]
+    # The rows that PostgreSQL really holds.
+    stored_nodes: int
+    stored_edges: int
+    live: Build | None = None
+    # The node ids of the live build's documents.
+    live_documents: pl.Series | None = None
+    # Values taken elsewhere, by the name of the check that judges them.
+    measured: Mapping[str, Measurement] = field(default_factory=dict)
+
+    def nodes(self, kind: str) -> pl.DataFrame:
+        """The nodes of one kind, each with the `row` by which edges name it."""
+        return self.graph.nodes.drop("properties").with_row_index("row").filter(pl.col("kind") == kind)
+
+    @cached_property
+    def edges(self) -> Mapping[str, pl.DataFrame]:
+        """Source, target and weight by kind of edge. Dangling edges are left out: they have a check of their own."""
+        edges = self.graph.edges.drop("properties").filter(self.is_attached)
+        kinds = edges.partition_by("kind", as_dict=True, include_key=False)
+        none = edges.drop("kind").clear()
+        return dict.fromkeys(self.schema.edges, none) | {str(kind): rows for (kind,), rows in kinds.items()}
+
+    @property
+    def is_attached(self) -> pl.Expr:
+        return pl.all_horizontal(pl.col("source", "target") < self.graph.nodes.height).fill_null(False)
+
+    def degrees(self, kind: str, end: str) -> npt.NDArray[np.intp]:
+        """For each node, the number of edges of this kind that have it as their "source" or "target"."""
+        return np.bincount(self.edges[kind][end].to_numpy(), minlength=self.graph.nodes.height)
+
+
+# Returns None where there is nothing to measure, which only a check marked `optional` permits.
+Measure = Callable[[Evidence], Measurement | None]
