@@ -53,9 +53,11 @@ class Build(BaseModel):
     kind: str
     fingerprint: str
     state: State
+    replaces: int | None = None  # the build that was live when this one began
     started_at: datetime
     published_at: datetime | None = None
     accepted_reason: str | None = None
+    settings: dict[str, Any] = {}  # the collection's, without its sources
     # Nodes and edges by kind, and "documents", "chunks", "entities", "edges" and "rejected_rows".
     counts: dict[str, int] = {}
     seconds: dict[str, float] = {}
