@@ -2,36 +2,19 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import polars as pl
 
 from graph_build.errors import InputError, ServiceError
 from graph_build.graph import Graph
+from graph_build.store.graphml import write_graphml
+from graph_build.store.neo4j_import import write_neo4j
+from graph_build.store.properties import BATCH_ROWS, edge_batches, node_table
 
-BATCH_ROWS = 200_000
+FORMATS = ("jsonl", "parquet", "graphml", "neo4j")
 # JSON allows these inside a string, but many readers end a line at them.
 _LINE_ENDS = {"\x85": r"\u0085", "\u2028": r"\u2028", "\u2029": r"\u2029"}
-
-
-def node_table(graph: Graph) -> pl.DataFrame:
-    """id, kind, label and properties, with the hub flag among the properties."""
-    given = pl.col("properties").fill_null("{}")
-    opening = given.str.strip_chars_end().str.strip_suffix("}").str.strip_chars_end()
-    comma = pl.when(opening.str.ends_with("{")).then(pl.lit("")).otherwise(pl.lit(", "))
-    flagged = pl.concat_str(opening, comma, pl.lit('"hub": '), pl.col("hub"), pl.lit("}"))
-    properties = pl.when(pl.col("hub") | (pl.col("kind") == "Entity")).then(flagged).otherwise(given)
-    return graph.nodes.select("id", "kind", "label", properties=properties)
-
-
-def edge_batches(graph: Graph) -> Iterator[pl.DataFrame]:
-    """The edges with node ids at their ends, in at least one batch."""
-    ids = graph.nodes["id"]
-    for start in range(0, graph.edges.height or 1, BATCH_ROWS):
-        edges = graph.edges.slice(start, BATCH_ROWS)
-        ends = {end: ids.gather(edges[end]) for end in ("source", "target")}
-        yield edges.with_columns(pl.col("properties").fill_null("{}"), **ends)
 
 
 def _write_jsonl(graph: Graph, folder: Path) -> None:
@@ -48,18 +31,20 @@ def _write_parquet(graph: Graph, folder: Path) -> None:
     pl.concat(edge_batches(graph)).write_parquet(folder / "edges.parquet")
 
 
-_WRITERS: dict[str, Callable[[Graph, Path], None]] = {"jsonl": _write_jsonl, "parquet": _write_parquet}
-FORMATS = tuple(_WRITERS)
+def export(graph: Graph, format: str, folder: Path, collection: str | None = None) -> list[Path]:
+    """Returns the files written. None takes its final name before all are whole.
 
-
-def export(graph: Graph, format: str, folder: Path) -> list[Path]:
-    """Returns the files written. None takes its final name before all are whole."""
-    if format not in _WRITERS:
+    Only the neo4j format holds the collection's name, by which the mirror later knows the nodes for its own.
+    """
+    if format not in FORMATS:
         raise InputError(f"There is no export format {format!r}. Choose one of {', '.join(FORMATS)}.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".export-", dir=folder) as draft:
-            _WRITERS[format](graph, Path(draft))
+            if format == "neo4j":
+                write_neo4j(graph, Path(draft), collection)
+            else:
+                {"jsonl": _write_jsonl, "parquet": _write_parquet, "graphml": write_graphml}[format](graph, Path(draft))
             files = sorted(Path(draft).iterdir())
             for file in files:
                 with file.open("rb+") as written:
@@ -67,5 +52,6 @@ def export(graph: Graph, format: str, folder: Path) -> list[Path]:
             return [file.replace(folder / file.name) for file in files]
     except (FileExistsError, NotADirectoryError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot export to {folder}: {error.strerror}. Name a folder that you may write to.") from None
-    except OSError as error:
-        raise ServiceError(f"Cannot export to {folder}: {error.strerror or error}. Check the disk.") from None
+    # The Parquet writer reports a full disk as a ComputeError.
+    except (OSError, pl.exceptions.ComputeError) as error:
+        raise ServiceError(f"Cannot export to {folder}: {error}. Check the disk.") from None

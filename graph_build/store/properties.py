@@ -1,0 +1,66 @@
+"""A graph's JSON properties as the flat, typed values that property graphs hold."""
+
+import json
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import polars as pl
+
+from graph_build.graph import Graph
+
+BATCH_ROWS = 200_000
+# Between the items of a list in the importer's CSV.
+LIST_SEPARATOR = "\x1f"
+TYPE_NAMES = {bool: "boolean", int: "long", float: "double", str: "string"}
+
+
+def node_table(graph: Graph) -> pl.DataFrame:
+    """id, kind, label and properties, with the hub flag among the properties."""
+    given = pl.col("properties").fill_null("{}")
+    opening = given.str.strip_chars_end().str.strip_suffix("}").str.strip_chars_end()
+    comma = pl.when(opening.str.ends_with("{")).then(pl.lit("")).otherwise(pl.lit(", "))
+    flagged = pl.concat_str(opening, comma, pl.lit('"hub": '), pl.col("hub"), pl.lit("}"))
+    properties = pl.when(pl.col("hub") | (pl.col("kind") == "Entity")).then(flagged).otherwise(given)
+    return graph.nodes.select("id", "kind", "label", properties=properties)
+
+
+def edge_table(graph: Graph, start: int, end: int) -> pl.DataFrame:
+    """Some rows of the edges, with node ids at their ends."""
+    edges = graph.edges[start:end]
+    ends = {name: graph.nodes["id"].gather(edges[name]) for name in ("source", "target")}
+    return edges.with_columns(pl.col("properties").fill_null("{}"), **ends)
+
+
+def edge_batches(graph: Graph) -> Iterator[pl.DataFrame]:
+    """At least one, so that a graph without edges still gives its columns."""
+    return (edge_table(graph, start, start + BATCH_ROWS) for start in range(0, graph.edges.height or 1, BATCH_ROWS))
+
+
+def flatten(properties: str, taken: Collection[str]) -> dict[str, Any]:
+    """Drops nulls and empty lists. A name that is taken gets an underscore at its end."""
+    return {
+        f"{name}_" if name.rstrip("_") in taken else name: _flat(value)
+        for name, value in sorted(json.loads(properties).items())
+        if value is not None and value != []
+    }
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def _flat(value: Any) -> Any:
+    """Neo4j holds scalars, and lists of one type of them. Anything else becomes its JSON text."""
+    if not isinstance(value, list):
+        return value if _is_scalar(value) else as_json(value)
+    types = {type(item) for item in value}
+    if all(_is_scalar(item) for item in value):
+        if types == {int, float}:
+            return [float(item) for item in value]
+        if len(types) == 1 and not (types == {str} and any(not item or LIST_SEPARATOR in item for item in value)):
+            return value
+    return as_json(value)
+
+
+def _is_scalar(value: Any) -> bool:
+    return -(2**63) <= value < 2**63 if type(value) is int else type(value) in TYPE_NAMES

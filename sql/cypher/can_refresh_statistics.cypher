@@ -1,0 +1,3 @@
+SHOW PROCEDURES EXECUTABLE BY CURRENT USER YIELD name
+WHERE name = 'db.prepareForReplanning'
+RETURN name

@@ -1,0 +1,3 @@
+UNWIND $rows AS id
+MATCH (n:GraphBuild {_collection: $collection, _id: id})
+REMOVE n:`{kind}`
