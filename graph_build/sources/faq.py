@@ -1,6 +1,11 @@
 """A collection's sources as one corpus of questions and answers."""
 
-from dataclasses import dataclass
+import logging
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import filterfalse
 from pathlib import PurePosixPath
 
 import polars as pl
@@ -8,13 +13,27 @@ import polars as pl
 from graph_build.config import Collection
 from graph_build.errors import InputError
 from graph_build.kind import REJECTS, Corpus
-from graph_build.sources.columns import Choice, choose_columns, expected_names
+from graph_build.sources.columns import (
+    Choice,
+    choose_columns,
+    column_error,
+    expected_names,
+    find_named,
+    is_about_something_else,
+)
 from graph_build.sources.files import SourceFile, list_files
-from graph_build.sources.formats import READERS, read_tables
+from graph_build.sources.formats import SUFFIXES, read_tables
 from graph_build.sources.records import Record, identify, make_records
-from graph_build.sources.table import Reject
+from graph_build.sources.table import Reject, Table
 
 RECORDS = pl.Schema(dict.fromkeys(Record._fields, pl.String))
+# The reason for a row that equals another in every column that is read. Nothing is lost with such a row.
+REPEAT = "it repeats another row"
+_UNSUPPORTED = "this format is not supported"
+_QUERY = re.compile(r"postgres(?:ql)?(?:\+env)?://")
+_ABOUT_THE_FOLDER = re.compile(r"(?i)readme|licen[sc]e|changelog")
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -35,41 +54,78 @@ class Inspection:
 
 
 def read_faq(collection: Collection) -> Corpus:
-    return inspect_sources(collection).corpus
+    inspection = inspect_sources(collection)
+    if unread := [place for place, reason in inspection.skipped.items() if reason == _UNSUPPORTED]:
+        logger.warning("%d files were not read, since their format is not supported: %s", len(unread), unread[:5])
+    return inspection.corpus
 
 
 def inspect_sources(collection: Collection) -> Inspection:
     """Read the sources, and tell what was understood of each."""
-    parts, skipped, rejects = [], {}, []
+    parts: list[Part] = []
+    skipped: dict[str, str] = {}
+    rejects: list[Reject] = []
     places: dict[Record, str] = {}
-    files = list_files(collection.sources)
-    benchmarks = {PurePosixPath(f.location).parent for f in files if f.stem == "corpus" and f.suffix == ".jsonl"}
-    for file in files:
-        if reason := _reason_to_skip(file, benchmarks):
-            skipped[file.place] = reason
-            continue
-        for table in read_tables(file, expected_names(collection.columns)):
-            choice = choose_columns(table, collection.columns)
-            parts.append(Part(table.place, file.suffix[1:], choice, len(table.rows) + len(table.rejects)))
-            rejects += table.rejects
-            for result in make_records(table, choice):
-                if isinstance(result, Reject):
-                    rejects.append(result)
-                elif result[1] in places:
-                    rejects.append(Reject.of(result[0], f"it repeats {places[result[1]]}", result[1].title))
-                else:
-                    places[result[1]] = result[0]
+    unseen = collection.columns.model_dump(exclude_none=True)
+    for format_name, table in _tables(collection, skipped):
+        choice = choose_columns(table, collection.columns) if table.rows else Choice("")
+        unseen = {role: name for role, name in unseen.items() if not find_named(table, name)}
+        parts.append(Part(table.place, format_name, choice, len(table.rows) + len(table.rejects)))
+        rejects += table.rejects
+        for result in make_records(table, choice) if table.rows else []:
+            if isinstance(result, Reject):
+                rejects.append(result)
+                continue
+            place, record = result
+            if record in places:
+                rejects.append(Reject.of(f"{place} (as {places[record]})", REPEAT, record.title or record.text))
+            else:
+                places[record] = place
+    for role, name in unseen.items():
+        raise column_error(table, role, f'there is no {role} column "{name}"', table.columns)
     if not places:
-        raise InputError("Nothing usable was found.")
+        raise InputError(f"{rejects[0].place}: {rejects[0].reason}, and no other row is usable. Check the source.")
     records = pl.DataFrame(sorted(identify(list(places))), schema=RECORDS, orient="row")
     return Inspection(parts, skipped, Corpus(records, pl.DataFrame(rejects, schema=REJECTS, orient="row")))
 
 
-def _reason_to_skip(file: SourceFile, benchmarks: set[PurePosixPath]) -> str | None:
+def _tables(collection: Collection, skipped: dict[str, str]) -> Iterator[tuple[str, Table]]:
+    """Each table with its format's name. What is passed over is noted in `skipped`."""
+    for number, source in enumerate(filter(_QUERY.match, collection.sources), 1):
+        from graph_build.sources.database import read_query
+
+        yield "postgresql", read_query(source, f"PostgreSQL source {number}")
+    for file in _files(collection, skipped):
+        tables = read_tables(file, expected_names(collection.columns))
+        kept = [table for table in tables if not is_about_something_else(table, collection.columns)] or tables
+        skipped |= {table.place: "it has no question or answer column" for table in tables if table not in kept}
+        for table in kept:
+            # Only among several does a sheet's name say what its rows are about.
+            yield file.suffix[1:], table if len(kept) > 1 else replace(table, sheet="")
+
+
+def _files(collection: Collection, skipped: dict[str, str]) -> list[SourceFile]:
+    term_files = {os.path.normpath(value) for _, value in collection.terms if isinstance(value, str)}
+    chosen: dict[str, SourceFile] = {}
+    for location in filterfalse(_QUERY.match, collection.sources):
+        files = list_files([location])
+        jsonl = {(PurePosixPath(file.location).parent, file.stem) for file in files if file.suffix == ".jsonl"}
+        benchmarks = {folder for folder, stem in jsonl if stem == "corpus" and (folder, "queries") in jsonl}
+        reasons = {file: _reason_to_skip(file, benchmarks, term_files) for file in files}
+        if all(reasons.values()):
+            raise InputError(f"{location}: there is no file to read in it. Add files ending in {', '.join(SUFFIXES)}.")
+        skipped |= {file.place: reason for file, reason in reasons.items() if reason}
+        chosen |= {file.location: file for file, reason in reasons.items() if not reason}
+    return list(chosen.values())
+
+
+def _reason_to_skip(file: SourceFile, benchmarks: set[PurePosixPath], term_files: set[str]) -> str | None:
     if not file.relative:
         return None
-    if file.suffix not in READERS:
-        return "this format is not supported"
     if file.stem != "corpus" and benchmarks.intersection(PurePosixPath(file.location).parents):
         return "only corpus.jsonl is read from a BEIR folder"
-    return None
+    if os.path.normpath(file.location) in term_files:
+        return "it is one of the collection's term files"
+    if _ABOUT_THE_FOLDER.fullmatch(file.stem):
+        return "it describes the folder"
+    return None if file.suffix in SUFFIXES else _UNSUPPORTED

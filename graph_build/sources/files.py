@@ -5,6 +5,7 @@ import io
 import os
 import re
 import unicodedata
+import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -55,6 +56,18 @@ class SourceFile:
                 data = Path(self.location).read_bytes()
         return self._gunzip(data) if self.location.lower().endswith(".gz") else data
 
+    def read_zip(self) -> io.BytesIO:
+        """The bytes of an office file, which, if it is a ZIP archive, is known to unpack within the limit."""
+        data = io.BytesIO(self.read())
+        if data.getvalue().startswith(b"PK"):
+            try:
+                with zipfile.ZipFile(data) as archive:
+                    limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()), self.place)
+            except zipfile.BadZipFile:
+                raise self.damaged(self.suffix[1:].upper()) from None
+        data.seek(0)
+        return data
+
     def text(self) -> str:
         from charset_normalizer import from_bytes
 
@@ -64,8 +77,16 @@ class SourceFile:
                 f"{self.place}: this is not UTF-8, CP949 or UTF-16 text, or it is cut off inside a character. "
                 "Save it again as UTF-8."
             )
-        text = str(match).removeprefix("\ufeff")
+        text = str(match).lstrip("\ufeff").removesuffix("\x1a")
+        if text.endswith("\0" * 16):  # space that was reserved for a copy which never finished
+            raise self.damaged("text")
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+    def data_text(self) -> str:
+        """The text, without the Markdown fence that data pasted from a chat arrives in. Line numbers stay."""
+        text = self.text()
+        fence = re.match(r"\s*```\w*", text)
+        return text[fence.end() :].rstrip().removesuffix("```") if fence else text
 
     def _check_size(self, size: int) -> None:
         if size > limits.MAX_FILE_BYTES:

@@ -2,32 +2,62 @@
 
 from collections.abc import Collection
 from importlib import import_module
+from typing import Any
 
 import polars as pl
 
 from graph_build.errors import InputError
+from graph_build.sources.delimited import has_header, read_delimited
+from graph_build.sources.documents import split_document
 from graph_build.sources.files import SourceFile
 from graph_build.sources.table import Table
 from graph_build.sources.text import normalise
 
-TABLE_READERS = {
+_TABLE_READERS = {
     **dict.fromkeys([".csv", ".tsv"], "delimited.read_delimited"),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "sheets.read_sheets"),
     **dict.fromkeys([".jsonl", ".ndjson"], "nested.read_json_lines"),
     ".json": "nested.read_json",
+    ".parquet": "nested.read_parquet",
 }
-READERS = TABLE_READERS
+_DOCUMENT_READERS = {
+    **dict.fromkeys([".html", ".htm"], "pages.read_page"),
+    **dict.fromkeys([".md", ".markdown"], "plain.read_markdown"),
+    ".txt": "plain.read_plain_text",
+    ".docx": "word.read_docx",
+    ".pdf": "pdf.read_pdf",
+    ".hwp": "hangul.read_hwp",
+    ".hwpx": "hangul.read_hwpx",
+}
+SUFFIXES = (*_TABLE_READERS, *_DOCUMENT_READERS)
+_DOCUMENTS_EXTRA = {"docx", "lxml", "olefile", "pypdfium2"}
 
 
 def read_tables(file: SourceFile, expected: Collection[str]) -> list[Table]:
-    """A file's tables, of which at least one has rows. `expected` column names help to find a header."""
-    if file.suffix not in READERS:
-        raise InputError(f"{file.place}: this format is not supported. Use one of {', '.join(READERS)}.")
-    module, function = READERS[file.suffix].split(".")
-    tables: list[Table] = getattr(import_module(f"graph_build.sources.{module}"), function)(file, expected)
-    if not any(table.rows or table.rejects for table in tables):
+    """A file's tables that have rows. `expected` column names help to find a header."""
+    if file.suffix not in SUFFIXES:
+        raise InputError(f"{file.place}: this format is not supported. Save it as one of {', '.join(SUFFIXES)}.")
+    tables: list[Table]
+    if file.suffix in _TABLE_READERS:
+        tables = _load(_TABLE_READERS[file.suffix], file)(file, expected)
+    elif file.suffix == ".txt" and has_header(file, expected):  # Excel's "Unicode text"
+        tables = read_delimited(file, expected)
+    else:
+        tables = split_document(file, _load(_DOCUMENT_READERS[file.suffix], file)(file), expected)
+    tables = [table for table in tables if table.rows or table.rejects]
+    if not tables:
         raise InputError(f"{file.place}: the file is empty, or has no rows. Restore it, or remove it from the sources.")
     return tables
+
+
+def _load(reader: str, file: SourceFile) -> Any:
+    module, function = reader.split(".")
+    try:
+        return getattr(import_module(f"graph_build.sources.{module}"), function)
+    except ModuleNotFoundError as error:
+        if error.name not in _DOCUMENTS_EXTRA:
+            raise
+        raise InputError(f"{file.place}: this format needs an extra: pip install 'graph-build[documents]'") from None
 
 
 def read_table(location: str, expected: Collection[str] = ()) -> pl.DataFrame:

@@ -2,13 +2,15 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from graph_build.sources import limits
 from graph_build.sources.columns import Choice
+from graph_build.sources.marks import LONGEST_QUESTION
+from graph_build.sources.markup import strip_markup
 from graph_build.sources.table import Reject, Table
-from graph_build.sources.text import normalise
+from graph_build.sources.text import fold, normalise
 
 
 class Record(NamedTuple):
@@ -21,22 +23,31 @@ class Record(NamedTuple):
 def make_records(table: Table, choice: Choice) -> Iterator[tuple[str, Record] | Reject]:
     """For each row, its place and its record, which still has the source's own id or none; or else why not."""
 
-    def column(name: str | None) -> list[str]:
-        return [normalise(cell).strip() for cell in table.columns[name]] if name else [""] * len(table.rows)
+    def column(name: str | None, clean: Callable[[str], str] = _clean) -> list[str]:
+        return [clean(cell).strip() for cell in table.columns[name]] if name else [""] * len(table.rows)
 
-    columns = map(column, (choice.id, choice.title, choice.question, choice.answer, *choice.categories))
-    for row, own_id, title, question, answer, *levels in zip(table.rows, *columns, strict=True):
+    sheet = "" if choice.categories else table.sheet
+    columns = map(column, (choice.title, choice.question, choice.answer, *choice.categories))
+    for row, own_id, title, question, answer, *levels in zip(
+        table.rows, column(choice.id, fold), *columns, strict=True
+    ):
         place = f"{table.place}, {row}"
-        if title in question[: len(title)] and len(question) <= 300:
-            title, question = question or title, ""
-        text = f"{question}\n\n{answer}" if question and question not in title else answer
+        # Boards cut a title from the start of the question.
+        if not title or (question.startswith(title.rstrip(".…")) and len(question) <= LONGEST_QUESTION):
+            title = question or title
+        text = answer if question in title else f"{question}\n\n{answer}"
+        category = " > ".join(" ".join(level.split()) for level in levels if level)
         if not answer:
             yield Reject.of(place, "the answer is empty", title or question)
         elif len(title) + len(text) > limits.MAX_DOCUMENT_CHARACTERS:
             reason = f"it is longer than {limits.MAX_DOCUMENT_CHARACTERS:,} characters, the limit; split it"
             yield Reject.of(place, reason, title or text)
         else:
-            yield place, Record(own_id, title, text, " > ".join(filter(None, levels)) or None)
+            yield place, Record(own_id, title, text, category or sheet or None)
+
+
+def _clean(cell: str) -> str:
+    return normalise(strip_markup(cell))
 
 
 def identify(records: list[Record]) -> list[Record]:

@@ -17,13 +17,24 @@ _INVISIBLE = (
     r"\ufff9-\ufffc\ufffe\uffff"
 )
 _ODD = re.compile(f"[{''.join(_FOLDED)}{_INVISIBLE}]")
+_JOINED_EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]\u200d[\u2600-\u27bf\U0001f300-\U0001faff]")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def normalise(text: str) -> str:
     """NFC with plain ASCII, spaces and newlines, and nothing invisible. NFKC would also flatten ①, ㈜ and ㎡."""
+    return unicodedata.normalize("NFC", fold(text))
+
+
+def fold(text: str) -> str:
+    """`normalise` short of NFC, for ids: other systems must recognise them, and some keep theirs decomposed."""
     # No-break spaces come by the thousand, and `replace` is far cheaper than a call for each.
     text = text.replace("\r\n", "\n").replace("\xa0", " ")
-    return unicodedata.normalize("NFC", _ODD.sub(lambda match: _FOLDED.get(match[0], ""), text))
+    return _ODD.sub(_replacement, _TERMINAL_COLOUR.sub("", text) if "\x1b" in text else text)
+
+
+def _replacement(odd: re.Match[str]) -> str:
+    return odd[0] if _JOINED_EMOJI.match(odd.string, max(odd.start() - 1, 0)) else _FOLDED.get(odd[0], "")
 
 
 def read_text(location: str) -> str:

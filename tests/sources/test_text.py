@@ -17,6 +17,7 @@ from graph_build.sources.text import normalise, read_text
         ("ＡＲＳ\u3000１５８８\xa0번", "ARS 1588 번"),
         ("대\u200b출\x00 이\ud800자\ufeff", "대출 이자"),
         ("가\r\n나\r다\u2028라", "가\n나\n다\n라"),
+        ("\x1b[32m상담\x1b[0m 👩\u200d💻", "상담 👩\u200d💻"),
         ("① ㈜한빛 84㎡ ½ ㆍ", "① ㈜한빛 84㎡ ½ ㆍ"),
     ],
 )
@@ -24,7 +25,7 @@ def test_normalise_keeps_meaning_and_drops_noise(written, meant):
     assert normalise(written) == meant
 
 
-@given(st.text(st.characters() | st.sampled_from("\r\n\u200b\u1100\u1161\u11a8\u0301ｅ\ud800\0")))
+@given(st.text(st.characters() | st.sampled_from("\r\n\u200b\u1100\u1161\u11a8\u0301ｅ\ud800\0👩\u200d\ufe0f\x1b[m")))
 def test_normalise_is_idempotent_and_storable(text):
     once = normalise(text)
     assert normalise(once) == once
