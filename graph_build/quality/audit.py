@@ -58,5 +58,5 @@ def _check(rule: Rule, measurement: Measurement, verdict: bool | None) -> Check:
         maximum=rule.maximum,
         meaning=rule.meaning,
         # Masked before it is cut, since half a number is no longer recognised.
-        offenders=[mask(str(offender))[:MAX_OFFENDER_LENGTH] for offender in offenders if offender],
+        offenders=[mask(" ".join(str(offender).split()))[:MAX_OFFENDER_LENGTH] for offender in offenders if offender],
     )

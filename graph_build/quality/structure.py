@@ -8,7 +8,8 @@ import polars as pl
 from graph_build.quality.evidence import MAX_OFFENDERS, Evidence, Measure, Measurement
 
 # Equal evidence rightly gives equal weights. So a kind of edge is only expected to vary once it has this many
-# edges, and its targets this many different degrees.
+# edges, and both its ends this many different degrees. That leaves out kinds with an edge or two a node, such as
+# IS_A, among which nothing is ever chosen by weight.
 MIN_EDGES_TO_VARY = 50
 MIN_DEGREES_TO_VARY = 5
 
@@ -77,9 +78,10 @@ def equal_weight_share(evidence: Evidence) -> Measurement:
     shares = []
     for name, kind in evidence.schema.edges.items():
         weights = evidence.edges[name]["weight"]
-        if not kind.weighted or len(weights) < MIN_EDGES_TO_VARY:
+        if not kind.weighted or kind.target != evidence.schema.entity or len(weights) < MIN_EDGES_TO_VARY:
             continue
-        if np.count_nonzero(np.bincount(evidence.degrees(name, "target"))[1:]) >= MIN_DEGREES_TO_VARY:
+        variety = min(np.count_nonzero(np.bincount(evidence.degrees(name, end))[1:]) for end in ("source", "target"))
+        if variety >= MIN_DEGREES_TO_VARY:
             weight, count = weights.value_counts().top_k(1, by=["count", "weight"]).row(0)
             shares.append((count / len(weights), f"{name}: {count} of {len(weights)} edges weigh {weight}"))
     share, offender = max(shares, default=(0, ""))

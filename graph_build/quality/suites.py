@@ -112,7 +112,7 @@ def validate(rules: Sequence[Rule], values: Mapping[str, float]) -> dict[str, bo
 def _import_great_expectations() -> Any:
     if "great_expectations" not in sys.modules and gc.isenabled():
         # The import makes a great many objects that live as long as the process. Searching them for garbage,
-        # now and again at exit, would add a third to its cost.
+        # now and again at exit, would add about half to its cost.
         gc.disable()
         try:
             import_module("great_expectations")

@@ -10,7 +10,7 @@ from graph_build.sources.privacy import mask
 if TYPE_CHECKING:
     from graph_build.quality.alerts import Alert
 
-# Together these keep a message under 2,000 characters, which chat services take whole.
+# Chat services cut long messages, and the commands come last.
 MAX_CHECKS, MAX_EXAMPLES, MAX_EXAMPLE_LENGTH, MAX_ERROR_LENGTH = 3, 3, 80, 600
 
 _PHRASES = {

@@ -29,6 +29,7 @@ SCHEMA = Schema(
         "HAS_CHUNK": EdgeKind("Document", "Chunk", weighted=False),
         "MENTIONS": EdgeKind("Chunk", "Entity"),
         "CO_OCCURS": EdgeKind("Entity", "Entity"),
+        "IS_A": EdgeKind("Entity", "Entity"),
     },
 )
 KIND, ROW = pl.col("kind"), pl.int_range(pl.len())
@@ -67,6 +68,11 @@ def with_nodes(where, column, value):
 def with_edges(where, column, value):
     changed = pl.when(where).then(value).otherwise(column).cast(EDGES[column]).alias(column)
     return with_graph(edges=EDGE_ROWS.with_columns(changed))
+
+
+def with_hubs(evidence, count):
+    hub = (KIND == "Entity") & (ROW.over("kind") < count)
+    return replace(evidence, graph=replace(evidence.graph, nodes=evidence.graph.nodes.with_columns(hub=hub)))
 
 
 def with_defect(kind, detail="자세한 내용"):
@@ -113,8 +119,8 @@ DAMAGE = [
     ("entity_loss", after(GOOD, healthy(50)), 0.5),
     ("documents_without_chunks", with_graph(edges=EDGE_ROWS.filter(pl.col("source") != 100)), 1),
     ("chunks_without_entities", with_graph(edges=EDGE_ROWS.filter(pl.col("source") >= 60)), 0.6),
-    ("hub_entity_share", with_nodes(ROW >= 260, "hub", True), 0.4),
-    ("hub_mention_share", with_nodes(ROW.is_between(200, 209), "hub", True), 291 / 482),
+    ("hub_entity_share", with_hubs(healthy(600), 240), 0.4),
+    ("hub_mention_share", with_hubs(GOOD, 10), 291 / 482),
     ("fragment_rate", with_nodes(ROW >= 290, "label", pl.col("label") + "를"), 0.1),
     *[(f"defect_{kind}", with_defect(kind), 1) for kind in faq.DEFECTS],
 ]
@@ -138,6 +144,15 @@ def test_healthy_graphs_of_any_size_pass_and_pass_again(size):
     assert not failures(after(healthy(size), healthy(size)))
 
 
+def test_a_narrow_topic_whose_few_terms_are_all_hubs_is_not_blocked():
+    assert [check.blocks for check in failures(with_hubs(GOOD, 100)).values()] == [False]
+
+
+def test_equal_weights_are_fine_where_each_node_has_one_edge():
+    rows = [(200 + n, 200 + int(n**0.5) - 1, "IS_A", 0.5, None) for n in range(1, 100)]
+    assert not failures(with_graph(edges=pl.concat([EDGE_ROWS, pl.DataFrame(rows, EDGES, orient="row")])))
+
+
 def test_losing_exactly_the_allowed_share_passes():
     assert not failures(after(GOOD, healthy(70)))
 
@@ -159,10 +174,8 @@ def test_a_collections_maximum_is_taken_literally():
 def test_thresholds_change_bounds_and_severity():
     check = failures(GOOD, documents=Threshold(min=500, severity="warning"))["documents"]
     assert (check.blocks, check.allowed) == (False, "≥ 500")
-    assert not failures(after(GOOD, healthy(69)), **dict.fromkeys(DRIFT, Threshold(max=0.5)))
-
-
-DRIFT = ["document_loss", "document_turnover", "entity_loss"]
+    drift = ["document_loss", "document_turnover", "entity_loss"]
+    assert not failures(after(GOOD, healthy(69)), **dict.fromkeys(drift, Threshold(max=0.5)))
 
 
 def test_a_defect_warns_without_showing_a_personal_number():

@@ -38,6 +38,11 @@ def test_one_particle_that_leaks_everywhere_is_caught():
     assert fragments([*nouns, *leaked, "고양이"]) == leaked
 
 
+def test_a_trade_full_of_nouns_with_one_suffix_is_left_alone():
+    subjects = [name + "학" for name in ["경영", "경제", "물리", "철", "법", "심리", "사회", "통계", "간호", "건축"]]
+    assert fragments([*subjects, *[subject + "과" for subject in subjects], "컵라면", "소믈리에"]) == []
+
+
 @given(st.lists(st.text("대출이자가를은도A ", max_size=4), unique=True))
 def test_the_order_of_the_words_does_not_matter(words):
     assert fragments(words) == fragments(words[::-1])[::-1]
