@@ -18,6 +18,8 @@ from graph_build.sources import limits
 
 # Hidden files, Office's lock files, and what archivers and Windows leave behind.
 _LITTER = re.compile(r"\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$")
+# What zipfile raises for a damaged member. RuntimeError covers encryption and unknown compression.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class SourceFile:
             try:
                 with zipfile.ZipFile(data) as archive:
                     limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()), self.place)
-            except zipfile.BadZipFile:
+            except ZIP_ERRORS:
                 raise self.damaged(self.suffix[1:].upper()) from None
         data.seek(0)
         return data

@@ -15,7 +15,7 @@ from lxml import etree
 from graph_build.errors import InputError
 from graph_build.sources import limits
 from graph_build.sources.blocks import Block, paragraph, table_row
-from graph_build.sources.files import SourceFile
+from graph_build.sources.files import ZIP_ERRORS, SourceFile
 
 # Record tags and FileHeader flags, from Hancom's "Hwp Document File Formats 5.0".
 _CHAR_SHAPE, _PARA_TEXT, _PARA_CHAR_SHAPE, _CTRL_HEADER, _LIST_HEADER, _TABLE = 21, 67, 68, 71, 72, 77
@@ -118,7 +118,7 @@ def read_hwpx(file: SourceFile) -> list[Block]:
             head, *body = (etree.fromstring(archive.read(name), parser) for name in ["Contents/header.xml", *sections])
         sizes = {shape.get("id"): int(shape.get("height", 0)) / 100 for shape in head.iter("{*}charPr")}
         return [block for section in body for block in _hwpx_blocks(section, sizes)]
-    except (KeyError, ValueError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError):
+    except (KeyError, ValueError, *ZIP_ERRORS, etree.XMLSyntaxError):
         raise file.damaged("HWPX") from None
 
 

@@ -4,7 +4,8 @@ import re
 
 # polars has no look-around, and Hangul counts as a word character, so the edges are matched as non-digits.
 _RESIDENT = r"[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01]) ?[-–]? ?[1-8][0-9]{6}"
-_CARD = r"[2-69][0-9]{3}(?:[- ][0-9]{4}){3}|[3-69][0-9]{15}|3[47][0-9]{2}[- ]?[0-9]{6}[- ]?[0-9]{5}"
+_CARD = r"(?:2[2-7]|[3-69][0-9])[0-9]{2}(?:[- ][0-9]{4}){3}"
+_CARD += r"|[3-69][0-9]{15}|3[47][0-9]{2}[- ]?[0-9]{6}[- ]?[0-9]{5}"
 PERSONAL_NUMBER = rf"(?:^|[^0-9])({_RESIDENT}|{_CARD})(?:[^0-9]|$)"
 
 _NUMBER = re.compile(rf"(?<![0-9])(?:{_RESIDENT}|{_CARD})(?![0-9])")

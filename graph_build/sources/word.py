@@ -1,8 +1,6 @@
 """Word documents: paragraphs, tables and text boxes, with tracked changes accepted."""
 
 import re
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +11,7 @@ from docx.oxml.ns import qn
 from lxml.etree import XMLSyntaxError
 
 from graph_build.sources.blocks import Block, paragraph, table_row
-from graph_build.sources.files import SourceFile
+from graph_build.sources.files import ZIP_ERRORS, SourceFile
 
 _DEFAULT_SIZE = 11  # points, for text whose runs state none
 _MARKS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
@@ -28,7 +26,7 @@ def read_docx(file: SourceFile) -> list[Block]:
     try:
         document = docx.Document(file.read_zip())
         return list(_Reader(document).blocks(document.element.body))
-    except (OpcError, zipfile.BadZipFile, zlib.error, XMLSyntaxError, KeyError, ValueError):
+    except (OpcError, *ZIP_ERRORS, XMLSyntaxError, KeyError, ValueError):
         raise file.damaged("DOCX") from None
 
 

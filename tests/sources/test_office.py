@@ -157,6 +157,13 @@ def test_a_document_that_unpacks_past_the_limit_is_refused(read, monkeypatch, na
         read({name: make(RULES)})
 
 
+def test_an_encrypted_archive_is_an_error(read):
+    archive = bytearray(make_hwpx(RULES))
+    archive[archive.index(b"PK\x01\x02") + 8] |= 1
+    with pytest.raises(InputError, match="password"):
+        read({"a.hwpx": bytes(archive)})
+
+
 def test_a_locked_hwp_says_so(read):
     with pytest.raises(InputError, match="배포용"):
         read({"a.hwp": make_hwp(RULES, flags=5)})

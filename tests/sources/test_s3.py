@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -36,6 +37,12 @@ def bucket(monkeypatch):
 
 def titles(source):
     return sorted(read_faq(Collection(name="test", sources=[source])).records["title"])
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "s3fs", None)
+    with pytest.raises(InputError, match=r"graph-build\[s3\]"):
+        titles("s3://help/faq")
 
 
 def test_a_prefix_is_read_like_a_folder_and_afresh_each_time(bucket):
