@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import metadata, resources
 
 import numpy as np
@@ -10,7 +10,7 @@ import polars as pl
 
 from graph_build.faq.term_files import dictionary_of
 from graph_build.kind import Progress, Shard, Tables
-from graph_build.korean.rules import Morpheme, Reading, Term
+from graph_build.korean.rules import Morpheme, Reading, Reason, Term
 from graph_build.korean.tagger import SEPARATORS, Context, Tagger
 from graph_build.korean.words import SENTENCE, SPACE
 
@@ -38,6 +38,17 @@ def unpack(column: pl.Series, record: type[Morpheme | Term]) -> pl.DataFrame:
     numbers = [name for name, kind in record.__annotations__.items() if kind is int]
     exploded = rows.with_columns(pl.col("packed").str.split("\t")).explode("packed")
     return exploded.select("reading", fields.struct.unnest()).with_columns(pl.col(numbers).cast(pl.UInt32))
+
+
+def unpack_reading(row: Mapping[str, str]) -> Reading:
+    morphemes, terms = (
+        [entry.split(" ") for entry in row[name].split("\t") if entry] for name in ("morphemes", "terms")
+    )
+    return Reading(
+        [Morpheme(form, tag, int(start), int(end)) for form, tag, start, end in morphemes],
+        [Term(int(start), int(end), int(head), kind) for start, end, head, kind in terms],
+        Reason(row["rejection"]) if row["rejection"] else None,
+    )
 
 
 def contexts_of(tables: Tables, ambiguous: pl.Series) -> pl.DataFrame:

@@ -1,97 +1,94 @@
 """Turn the analysed corpus into a graph."""
 
+import numpy as np
 import polars as pl
 
 from graph_build.config import Collection
 from graph_build.faq import weights
-from graph_build.faq.sequence import WordSequence, resolve, term_key
-from graph_build.graph import EDGES, NODES, WEIGHT_DECIMALS, Graph
-from graph_build.kind import Tables
+from graph_build.faq.categories import find_categories
+from graph_build.faq.defects import find_defects
+from graph_build.faq.entities import Entities, find_entities
+from graph_build.faq.layout import lay_out, node_table
+from graph_build.faq.model_relations import model_relations
+from graph_build.faq.relations import is_a, typed_relations
+from graph_build.faq.sequence import WordSequence, resolve
+from graph_build.faq.support import supported
+from graph_build.faq.topics import find_topics
+from graph_build.graph import Graph
+from graph_build.kind import Models, Tables
+from graph_build.korean.rules import Reason
 
 LABEL_LENGTH = 80
 FINDING_ROWS = 200
 
 
-def _nodes(table: pl.DataFrame, kind: str, key: pl.Expr, label: pl.Expr, *properties: str | pl.Expr) -> pl.DataFrame:
-    return table.select(
-        id=f"{kind.lower()}:" + key,
-        kind=pl.lit(kind),
-        label=label,
-        hub=pl.col("hub") if "hub" in table else pl.lit(False),
-        properties=pl.struct(*properties).struct.json_encode(),
-    )
+def _passages(tables: Tables) -> pl.DataFrame:
+    """The chunks with their text, and their document's id and question."""
+    chunks, bodies = tables["chunks"], tables["documents"]["text"].to_list()
+    # Python slices in constant time, where polars would count the characters of a long answer for every chunk.
+    texts = [bodies[document][start:end] for document, start, end in chunks.select("document", "start", "end").rows()]
+    owners = tables["documents"].select(document="id", question="title")[chunks["document"]]
+    passages = chunks.with_columns(*owners, text=pl.Series(texts, dtype=pl.String))
+    return passages.with_columns(key=pl.format("{}#{}", "document", "index"))
 
 
-def _rejected(sequence: WordSequence) -> pl.DataFrame:
-    counts = sequence.words["reading"].value_counts()
-    rows = sequence.readings[counts["reading"]].with_columns(counts["count"]).drop_nulls("rejection")
-    rows = rows.filter(pl.col("word").str.contains("^[가-힣]{3,}$"))
-    rows = rows.group_by(text="word", reason="rejection").agg(pl.col("count").sum())
-    return rows.sort("count", "text", "reason", descending=[True, False, False]).head(FINDING_ROWS)
+def _rejected_terms(sequence: WordSequence) -> pl.DataFrame:
+    """The commonest words that splitting on spaces would have made entities, the reasons taking turns."""
+    uses = np.bincount(sequence.words.filter(~pl.col("boilerplate"))["reading"], minlength=sequence.readings.height)
+    rows = sequence.readings.select(text="word", reason="rejection", count=uses).filter(pl.col("count") > 0)
+    rows = rows.drop_nulls().top_k(50 * FINDING_ROWS, by=["count", "text", "reason"])
+    rows = rows.filter(pl.col("text").str.contains("^[가-힣]{2,}$")).group_by("text", "reason").sum()
+    rows = rows.sort(pl.col("text").str.len_chars() < 3, -pl.col("count"), "text", "reason")
+    telling = pl.col("reason").is_in([Reason.PARTICLE.value, Reason.PREDICATE.value])
+    turn = pl.int_range(1, pl.len() + 1).over("reason") * pl.when(telling).then(1).otherwise(5)
+    return rows.sort(turn, "reason").head(FINDING_ROWS)
 
 
-def assemble(tables: Tables, analysis: pl.DataFrame, collection: Collection) -> Graph:
+def weigh(found: Entities, tables: Tables, collection: Collection) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The entities with their `chunks` and `hub`, and the MENTIONS edges."""
+    salient = weights.salience(found.mentions, tables["chunks"], found.table.height)
+    entities = found.table.with_columns(chunks=np.bincount(salient["target"], minlength=found.table.height))
+    return entities.with_columns(hub=weights.is_hub(tables["chunks"].height, collection.graph)), salient
+
+
+def assemble(tables: Tables, analysis: pl.DataFrame, collection: Collection, models: Models) -> Graph:
     sequence = resolve(tables, analysis)
-    documents, chunks = tables["documents"], tables["chunks"]
-    terms = sequence.terms()
-    terms = terms.with_columns(sequence.readings["word"].gather(terms["reading"]))
-    terms = terms.select("reading", text=pl.col("word").str.slice("start", pl.col("end") - pl.col("start")))
-    terms = terms.with_columns(key=pl.Series([term_key(text) for text in terms["text"]], dtype=pl.String))
-    terms = terms.with_columns(entity=pl.col("key").rank("dense") - 1)
-    mentions = sequence.words.join(terms, on="reading", maintain_order="left_right")
-    entities = (
-        (mentions.group_by("key", "text").len().sort("key", "len", "text", descending=[False, True, False]))
-        .group_by("key", maintain_order=True)
-        .agg(pl.col("text").first(), frequency=pl.col("len").sum())
-    )
-    mentions = mentions.with_columns(entity=pl.col("key").rank("dense") - 1)
-    salient = weights.salience(mentions, chunks, entities.height)
-    entities = entities.with_columns(chunks=salient["target"].value_counts().sort("target")["count"])
-    entities = entities.with_columns(hub=weights.is_hub(chunks.height, collection.graph))
-    associated = weights.association(mentions, entities["hub"].to_numpy(), collection.graph)
+    documents, passages = tables["documents"], _passages(tables)
+    found = find_entities(tables, sequence)
+    entities, salient = weigh(found, tables, collection)
+    associated = weights.association(found.mentions, entities["hub"].to_numpy(), collection.graph)
+    topics, in_topic = find_topics(entities, associated)
+    categories, in_category = find_categories(documents)
+    findings = {
+        "top_terms": entities.sort(-pl.col("chunks"), "key").select("text", "chunks", "hub").head(FINDING_ROWS),
+        "rejected_terms": _rejected_terms(sequence),
+        "defects": find_defects(tables, sequence, found),
+    }
 
-    owners = documents[chunks["document"]]
-    passages = chunks.with_columns(document=owners["id"], question=owners["title"], text=owners["text"])
-    passages = passages.with_columns(pl.col("text").str.slice("start", pl.col("end") - pl.col("start")))
+    relations = supported(pl.concat([is_a(found), typed_relations(sequence, found)]), tables, sequence)
+    if models.ask:
+        proposed, findings["model_relations"] = model_relations(passages, found, models.ask)
+        relations = pl.concat([relations, proposed]).unique(["kind", "source", "target"], keep="first")
+    quoted = pl.struct("sentence", chunk="chunk:" + passages["key"].gather(relations["chunk"]))
+    relations = relations.with_columns(properties=quoted.struct.json_encode())
+
     opening = pl.col("text").str.head(LABEL_LENGTH).str.replace_all(r"\s+", " ").str.strip_chars()
-    label = pl.when(pl.col("title") != "").then("title").otherwise(opening)
-    nodes = pl.concat(
-        [
-            _nodes(documents, "Document", pl.col("id"), label, "id", pl.col("title").alias("question"), "category"),
-            _nodes(
-                passages,
-                "Chunk",
-                pl.format("{}#{}", "document", "index"),
-                opening,
-                "document",
-                "question",
-                "index",
-                "start",
-                "end",
-                "text",
-            ),
-            _nodes(entities, "Entity", pl.col("key"), pl.col("text"), "chunks", "frequency"),
-        ]
-    )
-    order = nodes["id"].arg_sort()
-    row = order.arg_sort()
-    chunk, entity = documents.height, documents.height + chunks.height
-    owned = chunks.select(source="document", target=pl.int_range(pl.len()), weight=1.0)
-    parts = [
-        ("HAS_CHUNK", owned, 0, chunk),
-        ("MENTIONS", salient, chunk, entity),
-        ("CO_OCCURS", associated, entity, entity),
-    ]
-    edges = pl.concat(
-        part.select(
-            source=row.gather(part["source"] + source),
-            target=row.gather(part["target"] + target),
-            kind=pl.lit(kind),
-            weight=pl.col("weight").round(WEIGHT_DECIMALS).clip(10**-WEIGHT_DECIMALS, 1),
-            properties=None,
-        ).cast(EDGES)
-        for kind, part, source, target in parts
-    )
-    top = entities.sort("chunks", "key", descending=[True, False]).select("text", "chunks", "hub").head(FINDING_ROWS)
-    findings = {"top_terms": top, "rejected_terms": _rejected(sequence)}
-    return Graph(nodes[order].cast(NODES), edges.sort("source", "target", "kind"), findings)
+    records = documents.with_columns(key="id", question="title")
+    nodes = {
+        "Document": node_table(
+            records, pl.coalesce(pl.col("title").replace("", None), opening), "id", "question", "category"
+        ),
+        "Chunk": node_table(passages, opening, "document", "question", "index", "start", "end", "text"),
+        "Entity": node_table(entities, pl.col("text"), "chunks", "frequency", "type", "aliases"),
+        "Category": node_table(categories, pl.col("text"), "documents"),
+        "Topic": node_table(topics, pl.col("text"), "entities"),
+    }
+    edges = {
+        "HAS_CHUNK": tables["chunks"].select(source="document", target=pl.int_range(pl.len()), weight=1.0),
+        "MENTIONS": salient,
+        "CO_OCCURS": associated,
+        "IN_CATEGORY": in_category,
+        "IN_TOPIC": in_topic,
+        **{str(kind): part for (kind,), part in relations.group_by("kind")},
+    }
+    return Graph(*lay_out(nodes, edges), findings)

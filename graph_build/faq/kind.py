@@ -1,10 +1,20 @@
 """The FAQ builder, as the pipeline sees it."""
 
+from dataclasses import replace
+
+from graph_build.config import Collection
 from graph_build.faq.analysis import analyse, version
 from graph_build.faq.assemble import assemble
 from graph_build.faq.prepare import prepare
 from graph_build.faq.schema import SCHEMA
-from graph_build.kind import Analyser, Kind
+from graph_build.faq.term_files import read_term_files
+from graph_build.kind import Analyser, Corpus, Kind
 from graph_build.sources.faq import read_faq
 
-KIND = Kind(SCHEMA, read_faq, prepare, Analyser(version, analyse), assemble)
+
+def read(collection: Collection) -> Corpus:
+    extras = read_term_files(collection.terms)
+    return replace(read_faq(collection), extras=extras)
+
+
+KIND = Kind(SCHEMA, read, prepare, Analyser(version, analyse), assemble)

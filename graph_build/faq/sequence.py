@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from graph_build.faq.analysis import CONTEXT, contexts_of, read_alone, unpack
+from graph_build.faq.boilerplate import find_boilerplate
 from graph_build.faq.term_files import dictionary_of
 from graph_build.kind import Tables
 from graph_build.korean.keys import term_key
@@ -69,6 +70,6 @@ def resolve(tables: Tables, analysis: pl.DataFrame) -> WordSequence:
         end=pl.col("start") + alone["word"].str.len_chars().gather(words["word"]),
         sentence=np.cumsum(words["gap"].to_numpy() & SENTENCE > 0, dtype=np.uint32) - np.uint32(1),
         reading=reading,
-        boilerplate=False,
     )
+    words = words.with_columns(boilerplate=find_boilerplate(words))
     return WordSequence(words, pl.concat([alone.select(columns), others], rechunk=True))

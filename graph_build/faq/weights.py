@@ -27,6 +27,7 @@ def _counts(rows: NDArray[np.integer], columns: pl.Series, shape: tuple[int, int
 def salience(mentions: pl.DataFrame, chunks: pl.DataFrame, entities: int) -> pl.DataFrame:
     """Chunk to entity: BM25, as a share of the most that it can be in this corpus."""
     shape = (chunks.height, entities)
+    mentions = mentions.select("in_title", "chunk", "entity")
     body, title = mentions.filter(~pl.col("in_title")), mentions.filter("in_title")
     first_chunks = np.arange(chunks.height) - chunks["index"].to_numpy()
     counts = _counts(body["chunk"].to_numpy(), body["entity"], shape)
@@ -46,6 +47,7 @@ def is_hub(chunks: int, weighting: Weighting) -> pl.Expr:
 
 def association(mentions: pl.DataFrame, hubs: NDArray[np.bool_], weighting: Weighting) -> pl.DataFrame:
     """Entity to entity: NPMI over windows of a sentence, discounted where the evidence is thin."""
+    mentions = mentions.select("sentence", "entity").filter(~mentions["nested"])
     position = np.arange(mentions.height)
     opens = np.diff(mentions["sentence"].to_numpy().astype(np.int64), prepend=-1) > 0
     window = np.cumsum((position - np.maximum.accumulate(position * opens)) % WINDOW_TERMS == 0)

@@ -2,7 +2,16 @@
 
 import unicodedata
 
+import polars as pl
+
 
 def term_key(spelling: str) -> str:
     """Fold spacing, case and width: 대출 이자 is 대출이자, and ＡＲＳ is ars."""
     return "".join(unicodedata.normalize("NFKC", spelling).lower().split())
+
+
+def term_keys(spellings: pl.Series) -> pl.Series:
+    """`term_key` of a whole column. Nearly every spelling is one word of Hangul, which is its own key."""
+    others = spellings.filter(spellings.str.contains("[^가-힣0-9]")).unique()
+    keys = pl.Series([term_key(spelling) for spelling in others.to_list()], dtype=pl.String)
+    return spellings.replace(others, keys).alias("key")

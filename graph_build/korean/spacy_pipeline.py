@@ -16,7 +16,7 @@ from typing import Any
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import DummyTokenizer
+from spacy.util import DummyTokenizer, registry
 from spacy.vocab import Vocab
 
 from graph_build.korean.raw import Aligned, align
@@ -38,10 +38,10 @@ Token = tuple[int, int, str, str, str]  # start, end, tag, lemma, part of speech
 def _tokens(word: Word, aligned: Aligned) -> Iterator[Token]:
     morphemes, terms, _ = word.reading
     cuts = {morpheme.start for morpheme in morphemes}
-    for unit in (*morphemes, *terms):
-        cuts -= set(range(unit.start + 1, unit.end))
+    for start, end in [part[2:] for part in morphemes] + [term[:2] for term in terms]:
+        cuts -= set(range(start + 1, end))
     cuts |= {0, len(word.text)} | {edge for term in terms for edge in term[:2]}
-    types = {term.start: "PROPN" if term.type == "name" else "NOUN" for term in terms}
+    types = {term.start: "PROPN" if term.type in ("name", "guess") else "NOUN" for term in terms}
     for start, end in pairwise(sorted(cuts)):
         inside = [part for part in morphemes if part.start < end and max(part.end, part.start + 1) > start]
         tag = "+".join(part.tag for part in inside)
@@ -96,15 +96,16 @@ def mark_terms(doc: Doc) -> Doc:
         if rejection:
             found["rejected"].append((start, start + len(text), rejection.value))
     for key, spans in found.items():
-        doc.spans[key] = [
-            doc.char_span(*aligned.raw_span(start, end), label, alignment_mode="expand") for start, end, label in spans
-        ]
+        marked = (doc.char_span(*aligned.raw_span(start, end), label) for start, end, label in spans)
+        doc.spans[key] = [span for span in marked if span is not None]
     return doc
 
 
-@spacy.registry.tokenizers(TOKENIZER)
 def create_tokenizer() -> Callable[[Language], KiwiTokenizer]:
     return lambda nlp: KiwiTokenizer(nlp.vocab)
+
+
+registry.tokenizers.register(TOKENIZER, func=create_tokenizer)
 
 
 @Language.factory(COMPONENT, requires=["token.tag"], assigns=["doc.spans"])

@@ -1,14 +1,18 @@
 """Kiwi, asked about single words: alone first, and between their neighbours only where that changes the terms."""
 
+import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from graph_build.korean.rules import Morpheme, Reading, apply_rules, read_foreign
+from graph_build.korean.rules import NOUN_TYPES, Morpheme, Reading, apply_rules, read_foreign
 from graph_build.korean.words import CLOSE, OPEN, SPACE
 
 # A second analysis whose log-probability is within this of the first could win in context.
-AMBIGUITY_MARGIN = 5.0
+AMBIGUITY_MARGIN = 4.0
+# Alone, 수도 is a city beyond doubt. After 할 it is a bound noun and a particle.
+_BOUND_NOUN = re.compile("[수바줄데지리등중전건](?:[도가의인일]|이다)")
 
 # The gaps across which a neighbour is shown to Kiwi, and what is written for them. A particle follows `(IRP)`.
 SEPARATORS = {SPACE: " ", CLOSE: ")", OPEN | CLOSE: ")"}
@@ -22,14 +26,19 @@ class Context(NamedTuple):
     after: str
 
 
-def _morphemes(tokens: Iterable[Any], offset: int, length: int) -> list[Morpheme]:
-    morphemes = []
+def _read(tokens: Iterable[Any], word: str, offset: int = 0) -> Reading:
+    morphemes, length, guessed = [], len(word), False
     for token in tokens:
         start = token.start - offset
         if 0 <= start < length:
             # VV-I and VV-R mark conjugation classes.
             morphemes.append(Morpheme(token.form, token.tag.partition("-")[0], start, min(start + token.len, length)))
-    return morphemes
+            guessed = guessed or (token.oov and token.tag[0] == "N")
+    reading = apply_rules(word, morphemes)
+    if guessed:
+        terms = [term._replace(type="guess") if term.type in NOUN_TYPES else term for term in reading.terms]
+        return reading._replace(terms=terms)
+    return reading
 
 
 def _spans(reading: Reading) -> list[tuple[int, int]]:
@@ -48,14 +57,16 @@ class Tagger:
         from kiwipiepy import Kiwi
 
         # The multi-word dictionary doubles the loading time, and cannot match inside a single word.
-        kiwi = Kiwi(num_workers=-1 if self._threads else 0, load_multi_dict=False)
-        kiwi.global_config.cutoff_threshold = AMBIGUITY_MARGIN
+        # Kiwi warns whoever asks for no workers that 0 once meant all cores.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            kiwi = Kiwi(num_workers=-1 if self._threads else 0, load_multi_dict=False, load_typo_dict=False)
+        kiwi.global_config.cutoff_threshold = AMBIGUITY_MARGIN + 1
         for term in self._dictionary:
             kiwi.add_user_word("".join(term.split()), "NNP", AMBIGUITY_MARGIN)
         return kiwi
 
     def _analyse(self, texts: Sequence[str], top_n: int) -> Iterator[Any]:
-        options = {"top_n": top_n, "match_options": 0, "z_coda": False}
+        options = {"top_n": top_n, "match_options": 0, "z_coda": False, "open_ending": True}
         if self._threads and texts:
             yield from self._kiwi.analyze(texts, **options)
         else:
@@ -70,11 +81,15 @@ class Tagger:
                 yield known, False
                 continue
             (tokens, best), *others = next(analyses)
-            reading = apply_rules(word, _morphemes(tokens, 0, len(word)))
-            rivals = (_morphemes(tokens, 0, len(word)) for tokens, score in others if best - score < AMBIGUITY_MARGIN)
-            yield reading, any(_spans(apply_rules(word, rival)) != _spans(reading) for rival in rivals)
+            reading = _read(tokens, word)
+            ambiguous = bool(_BOUND_NOUN.fullmatch(word))
+            for rival, score in others:
+                # Any word could be an unknown name, but neighbours are no evidence that it is one.
+                if best - score < AMBIGUITY_MARGIN and not rival[0].oov:
+                    ambiguous |= _spans(_read(rival, word)) != _spans(reading)
+            yield reading, ambiguous
 
     def read_in_context(self, contexts: Sequence[Context]) -> Iterator[Reading]:
         analyses = self._analyse(["".join(context) for context in contexts], 1)
         for (before, word, _), analysis in zip(contexts, analyses, strict=True):
-            yield apply_rules(word, _morphemes(analysis[0][0], len(before), len(word)))
+            yield _read(analysis[0][0], word, len(before))

@@ -79,11 +79,20 @@ def _join_marks(points: NDArray[np.uint16], classes: NDArray[np.uint8]) -> None:
     classes[at[inside]] = 0
 
 
+def _cut_list_numbers(points: NDArray[np.uint16], classes: NDArray[np.uint8]) -> None:
+    """Where line breaks were lost, an item's number sticks to the line before it: 조회 방법1. 로그인."""
+    at = np.flatnonzero(classes == _ASCII | _DIGIT)
+    at = at[(points[at - 1] >= ord("가")) & (classes[at - 1] == 0)]
+    at = at[((points[at + 1] == ord(".")) | (points[at + 1] == ord(")"))) & (classes[at + 2] & _DIGIT == 0)]
+    classes[at] = np.where(points[at + 1] == ord("."), SENTENCE | MARK, MARK)
+
+
 def split_words(texts: Sequence[str]) -> Words:
     """Split normalised texts. The words of each text do not depend on the other texts."""
     whole = "\n\n" + "\n\n".join(texts) + "\n\n"
     points = np.minimum(np.frombuffer(whole.encode("utf-32-le", "replace"), np.uint32), 0xFFFF).astype(np.uint16)
     classes = _classes()[points]
+    _cut_list_numbers(points, classes)
     _join_marks(points, classes)
     for url in _URL.finditer(whole):
         for part in (1, 2):  # only the host of an address names anything
