@@ -1,5 +1,8 @@
 """Failures that users are meant to read. The type decides the exit status, and whether a retry can help."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class GraphBuildError(Exception):
     """The message names the place, the cause and the way out, and holds no secret."""
@@ -21,3 +24,13 @@ class BuildBlockedError(GraphBuildError):
     """The audit refused a build."""
 
     exit_status = 3
+
+
+@contextmanager
+def machine_errors() -> Iterator[None]:
+    """A full disk or a folder that cannot be written gets a message rather than a traceback."""
+    try:
+        yield
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        raise ServiceError(f"{place}{error.strerror or error}.") from None

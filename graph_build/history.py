@@ -3,12 +3,14 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 Severity = Literal["blocking", "warning"]
 
 # building -> blocked or passed -> published. Any of them can end as retired, and an unfinished one as failed.
 State = Literal["building", "blocked", "passed", "published", "retired", "failed"]
+
+STAGES = ("plan", "analyse", "assemble", "load", "statistics", "audit", "publish", "mirror", "retire")
 
 
 class Check(BaseModel):
@@ -26,6 +28,12 @@ class Check(BaseModel):
     @property
     def blocks(self) -> bool:
         return self.severity == "blocking" and not self.passed
+
+    @property
+    def shown(self) -> str:
+        if self.observed is None:
+            return "not measured"
+        return f"{self.observed:,.0f}" if abs(self.observed) >= 100 else f"{self.observed:.3g}"
 
     @property
     def allowed(self) -> str:
@@ -65,3 +73,8 @@ class Build(BaseModel):
     plans: list[Plan] = []
     # The first rows of each of the builder's findings, and of "rejected_rows".
     findings: dict[str, list[dict[str, Any]]] = {}
+
+    @field_validator("seconds")
+    @classmethod
+    def _in_stage_order(cls, seconds: dict[str, float]) -> dict[str, float]:
+        return {stage: seconds[stage] for stage in STAGES if stage in seconds}

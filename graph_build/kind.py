@@ -1,8 +1,10 @@
 """What the pipeline asks of a builder. Only `read` touches files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+import numpy.typing as npt
 import polars as pl
 
 from graph_build.config import Collection
@@ -12,6 +14,7 @@ REJECTS = pl.Schema({"place": pl.String, "reason": pl.String, "excerpt": pl.Stri
 
 Tables = Mapping[str, pl.DataFrame]
 Progress = Callable[[int, int], None]  # steps done, steps in all
+Embed = Callable[[Sequence[str]], npt.NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,19 @@ class Analyser:
 
 
 @dataclass(frozen=True)
+class Models:
+    """The optional models of a collection. During a build their answers are cached by content.
+
+    The embedders return one unit-length row for each text, and raise a GraphBuildError if the model fails.
+    `ask(instructions, text)` returns an LLM's reply, or None if it failed.
+    """
+
+    embed_passages: Embed | None = None
+    embed_queries: Embed | None = None
+    ask: Callable[[str, str], str | None] | None = None
+
+
+@dataclass(frozen=True)
 class Kind:
     """A builder. `prepare` returns all that `analyser` and `assemble` need, since they may run on other machines."""
 
@@ -55,4 +71,4 @@ class Kind:
     read: Callable[[Collection], Corpus]
     prepare: Callable[[Corpus, Collection], Tables]
     analyser: Analyser
-    assemble: Callable[[Tables, pl.DataFrame, Collection], Graph]
+    assemble: Callable[[Tables, pl.DataFrame, Collection, Models], Graph]

@@ -1,1 +1,16 @@
-"""The graph-build command."""
+"""The graph-build command. Each command imports what it needs when it runs, so that the light ones start at once."""
+
+import sys
+
+from graph_build.cli import airflow, build, builds, sources  # noqa: F401 (importing a module registers its commands)
+from graph_build.cli.app import app
+from graph_build.errors import GraphBuildError, machine_errors
+
+
+def main() -> None:
+    try:
+        with machine_errors():
+            app(prog_name="graph-build")
+    except GraphBuildError as error:
+        print(error, *getattr(error, "__notes__", []), sep="\n", file=sys.stderr)
+        sys.exit(error.exit_status)

@@ -5,12 +5,15 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from graph_build.config.alerts import Alerts
 from graph_build.config.audit import Threshold
 from graph_build.config.faq import Chunking, Terms, Weighting
+from graph_build.config.models import Embedder, Llm
 from graph_build.config.section import Location, Section
 from graph_build.config.sources import Columns
 
 MAX_NAME_LENGTH = 100
+MANUAL = "manual"
 MAX_SHARDS = 1024  # Airflow's own limit on mapped tasks
 
 
@@ -33,13 +36,21 @@ def _check_timezone(name: str) -> str:
     return name
 
 
+def _check_schedule(schedule: str) -> str:
+    from croniter import croniter
+
+    if schedule != MANUAL and not croniter.is_valid(schedule):
+        raise ValueError(f'write a cron expression such as "0 3 * * *", or "{MANUAL}"')
+    return schedule
+
+
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
 class Collection(Section):
     name: Annotated[str, AfterValidator(_check_name)]
-    sources: Annotated[list[Location], BeforeValidator(_as_list), Field(min_length=1)]
+    sources: Annotated[list[Location], BeforeValidator(_as_list)] = Field(default_factory=list)
     kind: str = "faq"
 
     # What the graph is made of.
@@ -47,11 +58,14 @@ class Collection(Section):
     chunking: Chunking = Chunking()
     terms: Terms = Terms()
     graph: Weighting = Weighting()
+    embedder: Embedder | None = None
+    llm: Llm | None = None
     audit: dict[str, Threshold] = Field(default_factory=dict)
 
     # How it is run.
-    schedule: str = "0 3 * * *"
+    schedule: Annotated[str, AfterValidator(_check_schedule)] = "0 3 * * *"
     timezone: Annotated[str, AfterValidator(_check_timezone)] = "Asia/Seoul"
+    alerts: Alerts = Alerts()
     shards: int | None = Field(default=None, ge=1, le=MAX_SHARDS)
     # The live build and the one before it are what a rollback needs.
     keep_builds: int = Field(default=3, ge=2)

@@ -57,8 +57,6 @@ class Project:
         if not isinstance(entry, dict):
             raise InputError(f"{place}: expected a table of settings.")
         settings = _merged(entry, overrides or {})
-        if "sources" not in settings:
-            raise InputError(f"{place} has no sources. Name its files, or set `sources` in {FILE_NAME}.")
         folder = self.path.parent if self.path else Path.cwd()
         try:
             return Collection.model_validate({**settings, "name": name}, context={"folder": folder})

@@ -12,7 +12,7 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-def _anchor(location: str, info: ValidationInfo) -> str:
+def anchor(location: str, info: ValidationInfo) -> str:
     if "://" in location:
         return location
     folder: Path = (info.context or {}).get("folder", Path.cwd())
@@ -20,4 +20,4 @@ def _anchor(location: str, info: ValidationInfo) -> str:
 
 
 # A URL, or a path. A relative path starts at the folder of the configuration file.
-Location = Annotated[str, AfterValidator(_anchor)]
+Location = Annotated[str, AfterValidator(anchor)]

@@ -89,8 +89,12 @@ def stale(
     return Alert("stale", collection, live=live, last_good=last_good)
 
 
-def deliver(alert: Alert, urls: Sequence[str], language: Language) -> None:
-    """Tries every target, and then raises for those that failed, naming each by its place in the list."""
+def deliver(alert: Alert, urls: Sequence[str], language: Language, receipts: set[str] | None = None) -> None:
+    """Tries every target, and then raises for those that failed, naming each by its place in the list.
+
+    A target that has a receipt for this event is passed over, and one that takes the alert gets a receipt.
+    """
+    receipts = set() if receipts is None else receipts
     if not urls:
         return
     import apprise
@@ -101,6 +105,8 @@ def deliver(alert: Alert, urls: Sequence[str], language: Language) -> None:
     problems = []
     with _unlogged("apprise"), _unlogged("urllib3"):
         for number, url in enumerate(urls, 1):
+            if (receipt := hashlib.sha256(f"{alert.key} {url}".encode()).hexdigest()) in receipts:
+                continue
             target = apprise.Apprise.instantiate(url, asset=asset)
             if target is None:
                 problems.append(f"URL {number} is not one that Apprise understands")
@@ -112,6 +118,8 @@ def deliver(alert: Alert, urls: Sequence[str], language: Language) -> None:
                 timeout=TIMEOUT_SECONDS,
             ):
                 problems.append(f"URL {number} ({target.service_name}) could not be reached or refused the message")
+            else:
+                receipts.add(receipt)
     if problems:
         raise ServiceError(
             f'The "{alert.event}" alert of {alert.collection} was not delivered: {"; ".join(problems)}. '

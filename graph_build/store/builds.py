@@ -66,6 +66,16 @@ def history(database: Database, collection: str, limit: int = 30) -> list[Build]
     raise InputError(f'There is no collection "{collection}". {hint}')
 
 
+def unfinished(database: Database, collection: str) -> list[int]:
+    return [build.id for build in _select(database, "collection = %s AND state = 'building'", collection)]
+
+
+def first_began(database: Database, collection: str) -> datetime:
+    query = "SELECT coalesce(min(started_at), now()) FROM graph_build.builds WHERE collection = %s"
+    began: datetime = scalar(database, query, collection)
+    return began
+
+
 def collections(database: Database) -> dict[str, datetime | None]:
     """Each collection, with the time of its last good run."""
     return dict(database.execute("SELECT name, last_good_at FROM graph_build.collections ORDER BY name").fetchall())
@@ -74,8 +84,8 @@ def collections(database: Database) -> dict[str, datetime | None]:
 def record(database: Database, number: int, **fields: Any) -> None:
     """Stores a build's counts, plans or findings."""
     for name, value in fields.items():
-        query = sql.SQL("UPDATE graph_build.builds SET {} = %s WHERE id = %s").format(sql.Identifier(name))
-        database.execute(query, [Jsonb(to_jsonable_python(value)), number])
+        query = sql.SQL("UPDATE graph_build.builds SET {} = %s WHERE id = %s AND state = 'building'")
+        database.execute(query.format(sql.Identifier(name)), [Jsonb(to_jsonable_python(value)), number])
 
 
 def add_seconds(database: Database, number: int, stage: str, seconds: float) -> None:

@@ -53,11 +53,10 @@ def private_cluster(home: Path) -> Iterator[str]:
 def find_program(name: str, version: str | None = None) -> Path:
     """One of PostgreSQL's programs, of the given major version if that is installed."""
     for folder in _program_folders(version):
-        # A client-only installation has pg_config and psql, but no server beside them.
-        if (folder / "initdb").exists():
+        if (folder / name).exists():
             return folder / name
     raise ServiceError(
-        "PostgreSQL's server programs are not installed. Install them (apt install postgresql, dnf install "
+        f"PostgreSQL's {name} is not installed. Install it (apt install postgresql, dnf install "
         "postgresql-server, brew install postgresql), or set GRAPH_BUILD_DATABASE_URL to use a server that you have."
     )
 

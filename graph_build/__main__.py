@@ -1,0 +1,3 @@
+from graph_build.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The optional models: an embedder and an LLM."""

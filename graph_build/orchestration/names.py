@@ -1,0 +1,20 @@
+"""The names by which Airflow and its users know our objects."""
+
+import re
+
+MAINTENANCE_DAG = "graph_build.maintenance"
+BUNDLES = '[{"name": "graph-build", "classpath": "graph_build.orchestration.bundle.InstalledDags", "kwargs": {}}]'
+POSTGRES_CONNECTION = "graph_build_postgres"
+NEO4J_CONNECTION = "graph_build_neo4j"
+ALERTS_CONNECTION = "graph_build_alerts"
+# Begins the line in which the alert task logs the exit status and the cause of a failed run.
+FAILURE_MARK = "graph-build failed with status"
+
+
+def dag_id(collection: str) -> str:
+    """Valid even for a name that is not, so that its entry can be shown failing."""
+    return "graph_build_" + re.sub(r"[^\w.-]|\.(?=\.)", "_", collection)[:200]
+
+
+def asset_name(collection: str) -> str:
+    return f"graph_build/{collection}"

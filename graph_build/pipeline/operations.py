@@ -1,0 +1,97 @@
+"""Whole jobs in one process: a build, an acceptance, a rollback."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from graph_build.errors import BuildBlockedError, GraphBuildError, InputError
+from graph_build.history import Build
+from graph_build.pipeline import notices, stages
+from graph_build.pipeline.run import Run, Ticket
+from graph_build.store import builds
+
+Status = Literal["published", "unchanged", "blocked", "dry_run"]
+HEADLINE_COUNTS = ("documents", "chunks", "entities", "edges", "rejected_rows")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    build: Build
+    seconds: dict[str, float]
+    # The block, and whatever failed after the verdict: the mirror, or an alert. The first decides the exit status.
+    failures: list[GraphBuildError] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "collection": self.build.collection,
+            "build": self.build.id,
+            "status": self.status,
+            **{name: self.build.counts[name] for name in HEADLINE_COUNTS},
+            "checks": [check.model_dump(mode="json") for check in self.build.checks],
+            "seconds": self.seconds,
+        }
+
+
+def build(run: Run, *, full: bool = False, dry_run: bool = False) -> Outcome:
+    """Every stage in order. Raises if there is no verdict; a dry run publishes nothing and alerts nobody."""
+    ticket = None
+    try:
+        ticket = stages.plan(run, full=full)
+        status, failures = _make(run, ticket, dry_run) if ticket.shards else ("unchanged", [])
+    except Exception as error:
+        if ticket:
+            stages.abandon(run, ticket)
+        if not dry_run:
+            for undelivered in notices.attempt(notices.report_failure, run, run.stage_name, notices.explain(error)):
+                error.add_note(str(undelivered))
+        raise
+    if status == "blocked" or dry_run:
+        failures += notices.attempt(stages.retire, run)
+        if not dry_run:
+            failures += notices.attempt(notices.report_block, run, ticket.build)
+    else:
+        failures += follow_up(run)
+    if status == "unchanged":
+        return Outcome(status, builds.require_live(run.database, run.name), run.seconds, failures)
+    return Outcome(status, builds.get(run.database, run.name, ticket.build), run.seconds, failures)
+
+
+def _make(run: Run, ticket: Ticket, dry_run: bool) -> tuple[Status, list[GraphBuildError]]:
+    for shard in range(ticket.shards):
+        stages.analyse(run, ticket, shard)
+    stages.assemble(run, ticket)
+    stages.load(run, ticket)
+    stages.refresh_statistics(run, ticket)
+    try:
+        stages.audit(run, ticket)
+    except BuildBlockedError as block:
+        return "blocked", [block]
+    if dry_run:
+        return "dry_run", []
+    return "published" if stages.publish(run, ticket) else "unchanged", []
+
+
+def follow_up(run: Run) -> list[GraphBuildError]:
+    """What comes after the pointer is settled. A failure here leaves the live build live."""
+    failures = []
+    for stage in (stages.mirror, stages.retire):
+        for failure in notices.attempt(stage, run):
+            failures += [failure, *notices.attempt(notices.report_failure, run, run.stage_name, str(failure))]
+    return failures or notices.attempt(notices.report_success, run)
+
+
+def accept(run: Run, reason: str, number: int | None = None) -> Build:
+    """Publishes a blocked build on purpose: the given one, or else the newest build."""
+    if not reason.strip():
+        raise InputError("Accepting a blocked build needs a reason, which is recorded with it.")
+    with run.stage("publish"):
+        newest = builds.history(run.database, run.name, limit=1)[0]
+        chosen = builds.get(run.database, run.name, number) if number else newest
+        if chosen.state != "blocked":
+            raise InputError(f'Build {chosen.id} of "{run.name}" is {chosen.state}. Only a blocked one is accepted.')
+        return builds.publish(run.database, run.name, chosen.id, reason.strip())
+
+
+def roll_back(run: Run) -> Build:
+    with run.stage("publish"):
+        return builds.roll_back(run.database, run.name)
