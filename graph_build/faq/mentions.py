@@ -20,8 +20,8 @@ class Mentions:
     """`rows` is in reading order, the longer mention first where two start together.
 
     first, last  positions in the word sequence
-    spelling     row of `spellings`: text, key, type, head (the text of a compound's head, or null)
-                 and tail (the rest of the last word, such as a particle)
+    spelling     row of `spellings`: text, key, type, compound (of several morphemes), head (the text of its
+                 head, or null) and tail (the rest of the last word, such as a particle)
     joined       whether the mention continues a run of nouns that have only single spaces between them
     """
 
@@ -42,7 +42,7 @@ class Mentions:
         new = found.select(names).unique(maintain_order=True).with_row_index("spelling", self.spellings.height)
         rows = found.join(new, on=names, nulls_equal=True, maintain_order="left")
         rows = rows.sort("first", "last", descending=[False, True]).select("first", "last", "spelling", joined=False)
-        spellings = new.with_columns(term_keys(new["text"])).select(self.spellings.columns)
+        spellings = new.with_columns(term_keys(new["text"]), compound=True).select(self.spellings.columns)
         # Inserting into sorted rows is several times cheaper than sorting them again.
         at = np.searchsorted(self.rows["first"].to_numpy(), rows["first"].to_numpy())
         merged = {name: np.insert(self.rows[name].to_numpy(), at, rows[name].to_numpy()) for name in rows.columns}
@@ -55,12 +55,14 @@ def _spellings(sequence: WordSequence) -> pl.DataFrame:
         pl.lit(sequence.readings["word"].gather(terms["reading"])),
         *map(pl.col, ("start", "end", "head")),
     )
+    morphemes = pl.lit(sequence.readings["morphemes"].gather(terms["reading"]))
     spellings = terms.select(
         "reading",
         "type",
         text=word.str.slice(start, end - start),
         head=pl.when(head > start).then(word.str.slice(head, end - head)),
         tail=word.str.slice(end),
+        compound=~(morphemes + "\t").str.contains(pl.format(" {} {}\t", start, end), literal=True),
         opens=(start == 0) & pl.col("type").is_in(NOUN_TYPES),
     )
     return spellings.with_columns(term_keys(spellings["text"]))

@@ -11,9 +11,11 @@ from graph_build.faq.sequence import WordSequence
 from graph_build.korean.lexicon import FUNCTION_NOUNS
 
 # An answer's fit is its similarity to a question, as a share of the best that any answer reaches.
-POOR_FIT = 0.28
+POOR_FIT = 0.36
 # Two poor answers were exchanged if each fits the other's question. The more poor ones, the likelier that is by chance.
-MIN_EXCHANGED_FIT, CHANCE_MARGIN, MAX_EXCHANGED_FIT = 0.45, 0.32, 0.85
+MIN_EXCHANGED_FIT, CHANCE_MARGIN, MAX_EXCHANGED_FIT = 0.37, 0.26, 0.85
+# In a smaller corpus, even a large share is too few poor answers to pair up by chance.
+SMALL_CORPUS = 300
 # Where more answers than this share no noun with their question, that is the FAQ's style and no defect.
 MAX_UNRELATED_SHARE = 0.02
 MIN_QUESTION_NOUNS, MIN_ANSWER_NOUNS = 2, 5
@@ -59,8 +61,11 @@ def misplaced_answers(sequence: WordSequence, documents: pl.DataFrame) -> Iterat
     poor = np.flatnonzero((own < POOR_FIT * best) & (sizes > 0))
     fits = sparse.diags_array(1 / best[poor]) @ questions[poor] @ rivals[:, poor]
     mutual = (fits * fits.T).sqrt().tocoo()
-    needed = np.clip(CHANCE_MARGIN + len(poor) / len(ids), MIN_EXCHANGED_FIT, MAX_EXCHANGED_FIT)
-    strong = np.lexsort((mutual.col, mutual.data.round(9)))[np.sort(mutual.data) >= needed]
+    # The better two answers fit where they are, the less speaks for an exchange.
+    present = own[poor] / best[poor]
+    gain = (mutual.data - (present[mutual.row] + present[mutual.col]) / 4).round(9)
+    needed = np.clip(CHANCE_MARGIN + len(poor) / max(len(ids), SMALL_CORPUS), MIN_EXCHANGED_FIT, MAX_EXCHANGED_FIT)
+    strong = np.lexsort((mutual.col, gain))[np.sort(gain) >= needed]
     partners = dict(zip(poor[mutual.row[strong]].tolist(), poor[mutual.col[strong]].tolist(), strict=True))
     partners = {document: partner for document, partner in partners.items() if partners.get(partner) == document}
     for document, partner in partners.items():

@@ -25,6 +25,7 @@ def find_phrases(mentions: Mentions, words: pl.DataFrame, vouched: pl.Series) ->
     solid = used.filter(pl.col("uses") > 0)["key"]
     vouched = pl.concat([vouched, used.filter(pl.col("uses") > 0, uses >= MIN_DOCUMENTS)["key"]])
     loose = spellings["key"].is_in(NEVER_IN_PHRASES).to_numpy()
+    inflected = (spellings["tail"] != "").to_numpy()
     generic = spellings["key"].is_in(GENERIC_NOUNS).to_numpy()
 
     word = words["word"].to_numpy()
@@ -44,6 +45,7 @@ def find_phrases(mentions: Mentions, words: pl.DataFrame, vouched: pl.Series) ->
                 "key": pl.select(pl.concat_str(spellings["key"].gather(part) for part in parts)).to_series(),
                 "document": words["document"].gather(position[at]),
                 "setting": before[at] << 32 | after[at + size - 1],
+                "closed": inflected[parts[-1]] | words["in_title"].gather(position[at]).to_numpy(),
                 "rarest": np.minimum.reduce([uses[part] for part in parts]),
             }
         )
@@ -55,13 +57,15 @@ def find_phrases(mentions: Mentions, words: pl.DataFrame, vouched: pl.Series) ->
             runs.filter(whole & clean)
             .group_by("key")
             .agg(
+                closed=pl.col("closed").any(),
                 documents=pl.min_horizontal(pl.col("document").n_unique(), pl.col("setting").n_unique()),
                 cohesion=pl.len() / pl.col("rarest").min(),
             )
         )
         common = (pl.col("documents") >= MIN_DOCUMENTS) & (pl.col("cohesion") >= MIN_COHESION)
         firm = (pl.col("documents") > 1) & (pl.col("cohesion") >= FIRM_COHESION)
-        attested = evidence.filter(common | firm, pl.col("key").str.len_chars() <= MAX_TERM_LENGTH)["key"]
+        # A run that never takes a particle, and is in no question, is more likely a row of a table.
+        attested = evidence.filter(common | firm, "closed", pl.col("key").str.len_chars() <= MAX_TERM_LENGTH)["key"]
         accepted = runs["key"].is_in(pl.concat([attested, vouched]).implode())
         at = at[accepted.to_numpy() | (clean & runs["key"].is_in(solid.implode()).to_numpy())]
         at = at[~np.logical_or.reduce([taken[at + step] for step in range(size)])]

@@ -37,6 +37,7 @@ _MATTER = "(?<!⟩ )" + _entity("source", "|document|product", "[^⟩]{2,}[^⟩�
 _ACTION = rf"{_MATTER}(?: {_noun('신청|가입|발급|재발급|등록|변경|해지|조회|확인|이용')})?"
 _PLACE = rf"{_entity('target', 'menu path|channel')}(?: {_noun('메뉴|화면')})? ?에서만? "
 _CAN = r"(?:[^ ⟨]|⟨[^⟩]*\|..⟩)*(?:가능|[할실] 수 있)"
+_DO = r"(?:\S+ 주세요|\S*시면 됩니다|(?:신청|접수|처리|발급)?(?:합니다|하며|하세요))"
 _MUST = r"[^ ⟨]*[해여셔]야"
 _WITHIN = rf"(?<!최근 ){_entity('target', 'period')} ?(?:이내|내|안)(?:에는?)? (?!확인|\S*조회)"
 _PAPER = "(?!서류⟩)[^⟩]*"
@@ -60,7 +61,7 @@ FRAMES = (
         "menu path|channel",
         "에서만?$",
         (
-            rf"{_ACTION}[은는] {_PLACE}{_LIGHT}{{0,2}}(?:{_CAN}|\S+ 주세요|\S*시면 됩니다)",
+            rf"{_ACTION}[은는] {_PLACE}{_LIGHT}{{0,2}}(?:{_CAN}|{_DO})",
             rf"{_PLACE}{_ACTION} ?[을를이가] {_LIGHT}?{_CAN}",
         ),
     ),
@@ -71,7 +72,7 @@ FRAMES = (
         (
             rf"{_ACTION}(?: ?시(?:에는?)?|[을를]? ?(?:위해서?는?|[^ ⟨]+려면|[^ ⟨]+ 때[는에]*)|[은는]|에는) (?:, )?"
             rf"(?:[^ (]+(?<![은는면우고며]) ){{0,5}}?(?P<list>(?:{_entity('', 'document', _PAPER)}(?:[과와]| ,| 및) )*)"
-            rf"{_entity('target', 'document', _PAPER)} ?[을를이가]? (?:반드시 |꼭 )?{_noun(_HAND_IN)}",
+            rf"{_entity('target', 'document', _PAPER)} ?[을를이가도]? (?:반드시 |꼭 )?{_noun(_HAND_IN)}",
         ),
     ),
     Frame(
@@ -80,7 +81,7 @@ FRAMES = (
         "(?:[료비]|요금|비용)[은는]?$",
         (
             rf"{_entity('source', text=f'[^⟩]+(?:{_FEE}|배송비)')}{_PRICE}",
-            rf"(?<!⟩ ){_entity('source', '|document|product')}의? {_noun(_FEE)}{_PRICE}",
+            rf"(?<!⟩ )(?<! \S ){_entity('source', '|document|product')}의? {_noun(_FEE)}{_PRICE}",
         ),
     ),
     Frame(

@@ -1,4 +1,4 @@
-"""Terms that their punctuation marks out, or a user's pattern: titles of laws, menu paths and matches."""
+"""Terms that their punctuation marks out, or a user's pattern: titles of laws, sums, menu paths and matches."""
 
 import json
 import re
@@ -24,8 +24,15 @@ _BARE_PATH = re.compile(
     r"(?<![\w/])((?:로그인|\w{0,10}(?:메뉴|홈페이지|뱅킹|앱))(?: ?[>→] ?[\w/]{1,20}?(?: [\w/]{1,20}?){0,2}?){2,8})"
     r"(?= ?(?:메뉴)?에서| 메뉴| *(?:$|[\n\[※■▶]))"
 )
+# The standard spacing of a sum, which splits it into words: 1억 5천만 원.
+_SPACED_SUM = r"\d[십백천만억조]* 원|\d[천만억조] \d"
+_SUM = re.compile(
+    r"(?<![\d,.])\d[\d,.]{0,15}(?:[십백천만억조]{1,3}(?: ?\d[\d,]{0,6})?){0,4} ?원(?![^\W이가을를은의에과까부입만으])"
+)
 _ARROW = re.compile("[>→]")
-_PREDICATE = re.compile(r"(?:니다|세요|[하되으]면|하여|에서|클릭|경우|아래|[상하]단|\d%?)(?: |$)|[①-⑳]")
+_PREDICATE = re.compile(
+    r"(?:니다|세요|[하되으]면|하여|에서|클릭|경우|또는| or|[하되]는|[어에해]요|없음|아님|아래|[상하]단|\d%?)(?: |$)|[①-⑳]"
+)
 
 _SPANS = pl.Schema(
     {"field": pl.Int64, "start": pl.Int64, "end": pl.Int64, "text": pl.String, "type": pl.String, "alone": pl.Boolean}
@@ -37,13 +44,18 @@ def _punctuated(fields: pl.Series) -> Iterator[Span]:
     for field in fields.str.contains("[「『]").arg_true():
         for match in _TITLE.finditer(fields[field]):
             yield field, match.start(1), match.end(1), " ".join(match[1].split()), "law", True
+    for field in fields.str.contains(_SPACED_SUM).arg_true():
+        for match in _SUM.finditer(fields[field]):
+            if " " in match[0]:
+                yield field, match.start(), match.end(), match[0], "amount", True
     for field in fields.str.contains(_ARROW.pattern).arg_true():
         text = fields[field]
         quoted = list(_QUOTED_PATH.finditer(text))
         rest = _QUOTED_PATH.sub(lambda match: "\n" * len(match[0]), text)
         for match in [*quoted, *(_BARE_PATH.finditer(rest) if _ARROW.search(rest) else ())]:
-            path = " > ".join(" ".join(step.split()) for step in _ARROW.split(match[1]))
-            if not _PREDICATE.search(path) and path.count("(") == path.count(")"):
+            steps = [" ".join(step.split()) for step in _ARROW.split(match[1])]
+            path = " > ".join(steps)
+            if not _PREDICATE.search(path) and all(step.count("(") == step.count(")") for step in steps):
                 yield field, match.start(1), match.end(1), path, MENU_PATH, False
 
 

@@ -29,10 +29,12 @@ _QUANTITY = re.compile(
 )
 _LATIN_NAME = re.compile(r"(?!O+$|X+$)[A-Za-z]+(?:[-&/][A-Za-z]+)?\d{0,3}|\d[A-Z]+")
 _NUMBERED = re.compile(
-    r"\d{3}|\d[.,:/-]|^\d+[^\d종급형]?$|^제\d+[^\d종]|\d[조항호점]|^\d+(?:[년월일시개회번건명장]|자리|차례|가지)"
+    r"\d{3}|\d[.,:/-]|^\d+[^\d종급형]?$|^제\d+[^\d종]|\d[조항호점]|^\d+(?:[년월일시개회번건명장]|자리|차례|가지|세트|부|배)"
     # Stand-ins for a name: A사, OO은행.
-    r"|^[ABC][^\W형급타A-Za-z\d]|^(?:OO|XX|00)"
+    r"|^[ABC][^\W형급타A-Za-z\d]|^(?:OO|XX|00)|OOO"
 )
+# Kiwi takes a word that is misspelt, or spelt as it is spoken, for an unknown noun.
+_INFLECTED = re.compile("(?:[를는]|[^마가고노]을|[건인한]가요|나요|니다|세요)$")
 _GRADE = re.compile(r"\d[종급]")
 _HANGUL = re.compile("[가-힣]")
 
@@ -107,6 +109,8 @@ def judge_spelling(text: str) -> Reason | None:
         return Reason.SHORT
     if text in FUNCTION_NOUNS:
         return Reason.FUNCTION
+    if _INFLECTED.search(text):
+        return Reason.PARTICLE
     if len(text) > MAX_TERM_LENGTH:
         return Reason.LONG
     if not _LATIN_NAME.fullmatch(text) if text.isascii() else _NUMBERED.search(text):

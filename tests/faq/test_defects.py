@@ -1,0 +1,52 @@
+import random
+
+
+def test_exchanged_answers_are_found_and_the_rest_left_alone(build, sample):
+    rows = sample.corpus.records.select("title", "text").rows()
+    chosen = random.Random(0).sample(range(len(rows)), 20)
+    source = dict(zip(chosen, reversed(chosen), strict=True))
+    built = build([(title, rows[source.get(at, at)][1]) for at, (title, _) in enumerate(rows)])
+    flagged = set(map(int, built.defects("title_mismatch")))
+    assert len(flagged & set(chosen)) >= 16 and len(flagged - set(chosen)) <= 2
+
+
+def test_an_answer_about_another_product_is_found(build):
+    answer = "신용대출은 영업점에서 중도상환을 신청합니다."
+    built = build([("오토리스의 중도상환은?", answer), ("신용대출의 중도상환은?", answer)])
+    assert list(built.defects("title_mismatch")) == ["000"]
+    assert "about 오토리스, and the answer about 신용대출" in built.defects("title_mismatch")["000"]
+
+
+def test_an_answer_that_shares_no_noun_with_its_question_is_found(build):
+    built = build(
+        [("예금의 금리는?", "차량의 번호판과 타이어는 정비소에서 교체와 점검을 받습니다."), ("적금?", "적금")]
+    )
+    assert list(built.defects("title_mismatch")) == ["000"]
+
+
+def test_duplicates_and_conflicts_are_told_apart(build):
+    built = build(
+        [
+            ("한도는?", "1억 원입니다."),
+            ("한도는", "1억원입니다"),
+            ("금리는?", "1.5%입니다."),
+            ("금리는?", "15%입니다."),
+            ("만기는?", "1년", "예금"),
+            ("만기는?", "3년", "적금"),
+        ]
+    )
+    assert list(built.defects("duplicate")) == ["001"]
+    assert list(built.defects("conflicting_answers")) == ["002", "003"]
+
+
+def test_an_answer_of_only_marks_or_boilerplate_is_empty(build):
+    footer = "도움이 되었나요?"
+    rows = [("질문", f"{noun}입니다. {footer}") for noun in ("금리", "한도", "만기", "담보", "보증")]
+    assert list(build([*rows, ("하나", footer), ("둘", "-")]).defects("empty_answer")) == ["005", "006"]
+
+
+def test_personal_numbers_are_reported_and_never_repeated(build):
+    built = build([("900101-1234567로 조회되나요?", "카드4111-1111-1111-1111은 고객900101-1234567의 것")])
+    assert list(built.defects("personal_number")) == ["000"]
+    shown = "".join(finding.write_csv() for finding in built.graph.findings.values()) + "".join(built.entities)
+    assert "1234567" not in shown and "1111" not in shown
