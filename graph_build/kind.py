@@ -9,8 +9,11 @@ import polars as pl
 
 from graph_build.config import Collection
 from graph_build.graph import Graph, Schema
+from graph_build.search.results import Ranker
 
 REJECTS = pl.Schema({"place": pl.String, "reason": pl.String, "excerpt": pl.String})
+# The reason for a row that equals another in every column that is read. Nothing is lost with such a row.
+REPEAT = "it repeats another row"
 
 Tables = Mapping[str, pl.DataFrame]
 Progress = Callable[[int, int], None]  # steps done, steps in all
@@ -72,3 +75,5 @@ class Kind:
     prepare: Callable[[Corpus, Collection], Tables]
     analyser: Analyser
     assemble: Callable[[Tables, pl.DataFrame, Collection, Models], Graph]
+    # From a graph's artefacts. Of the collection, only the name, the models and `search` are filled in.
+    open_ranker: Callable[[Mapping[str, bytes], Collection, Models], Ranker]

@@ -9,6 +9,7 @@ from graph_build.config.alerts import Alerts
 from graph_build.config.audit import Threshold
 from graph_build.config.faq import Chunking, Terms, Weighting
 from graph_build.config.models import Embedder, Llm
+from graph_build.config.search import Search
 from graph_build.config.section import Location, Section
 from graph_build.config.sources import Columns
 
@@ -60,6 +61,7 @@ class Collection(Section):
     graph: Weighting = Weighting()
     embedder: Embedder | None = None
     llm: Llm | None = None
+    search: Search = Search()
     audit: dict[str, Threshold] = Field(default_factory=dict)
 
     # How it is run.

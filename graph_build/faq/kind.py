@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from graph_build.config import Collection
 from graph_build.faq.analysis import analyse, version
-from graph_build.faq.assemble import assemble
 from graph_build.faq.prepare import prepare
+from graph_build.faq.ranking.build import assemble_searchable
+from graph_build.faq.ranking.ranker import FaqRanker
 from graph_build.faq.schema import SCHEMA
 from graph_build.faq.term_files import read_term_files
 from graph_build.kind import Analyser, Corpus, Kind
@@ -17,4 +18,4 @@ def read(collection: Collection) -> Corpus:
     return replace(read_faq(collection), extras=extras)
 
 
-KIND = Kind(SCHEMA, read, prepare, Analyser(version, analyse), assemble)
+KIND = Kind(SCHEMA, read, prepare, Analyser(version, analyse), assemble_searchable, FaqRanker)

@@ -1,0 +1,125 @@
+"""Commands that ask a build questions."""
+
+import gc
+import os
+import textwrap
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from graph_build.cli.app import AsJson, Name, app, print_json
+from graph_build.cli.builds import BuildNumber
+from graph_build.errors import InputError
+
+if TYPE_CHECKING:
+    from graph_build.pipeline.searching import Searcher
+    from graph_build.search.results import Result
+
+PASSAGE_WIDTH = 300
+LISTED_QUESTIONS = 10
+
+
+def _open(name: str, number: int | None) -> "Searcher":
+    # One question is too little work to share out, and idle BLAS threads spin while the libraries load.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()  # it would only slow the imports
+    from graph_build.pipeline.searching import open_search
+
+    searcher = open_search(name, build=number)
+    gc.freeze()
+    gc.enable()
+    return searcher
+
+
+def _show(result: "Result") -> None:
+    for rank, hit in enumerate(result.hits, 1):
+        typer.echo(f"{rank}. [{hit.id}] {hit.title}".rstrip() + f"  ({hit.score:.3f})")
+        passage = " ".join(hit.text.split())
+        lines = [passage[:PASSAGE_WIDTH] + "…" * (len(passage) > PASSAGE_WIDTH)]
+        lines += [f"{name}: {value}" for name, value in hit.details.items() if value]
+        lines.append(" → ".join(f"{name} {score:.3f} (#{at or '-'})" for name, (score, at) in hit.stages.items()))
+        lines.append(" ".join(hit.path))
+        typer.echo(textwrap.indent("\n".join(filter(None, lines)), "   "))
+    if not result.hits:
+        typer.echo("Nothing matches.")
+    elif not result.answerable:
+        typer.echo(f"Confidence is low ({result.confidence:.2f}): the collection may hold no answer.")
+
+
+@app.command()
+def search(
+    name: Name,
+    question: Annotated[str | None, typer.Argument(help='A "quoted phrase" in it ranks first.')] = None,
+    k: Annotated[int, typer.Option("-k", help="How many documents.")] = 3,
+    queries: Annotated[
+        str | None, typer.Option(metavar="FILE", help='Many questions, as lines of {"_id", "text"}.')
+    ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show each hit's score and rank after each stage, and its graph path.")
+    ] = False,
+    evidence: Annotated[
+        bool, typer.Option("--evidence", help="Print what to give an answering model: passages and facts.")
+    ] = False,
+    number: BuildNumber = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the documents that answer a question."""
+    if (question is None) == (queries is None):
+        raise InputError("Give either a question, in quotes, or --queries FILE.")
+    if explain and evidence:
+        raise InputError("--explain is about the ranking, and --evidence leaves hits out. Use one at a time.")
+    searcher = _open(name, number)
+    from graph_build.pipeline.golden import read_queries
+    from graph_build.search.results import Evidence, Result
+
+    warned: set[str] = set()
+    for key, text in read_queries(queries).rows() if queries is not None else [(None, question)]:
+        found: Evidence | Result
+        if key is not None and not text:  # one blank line does not end a run
+            found = Result([])
+        else:
+            found = searcher.evidence(text or "", k) if evidence else searcher.search(text or "", k, explain=explain)
+        for warning in set((found.result if isinstance(found, Evidence) else found).degraded) - warned:
+            typer.echo(warning, err=True)
+            warned.add(warning)
+        if as_json:
+            print_json(({} if key is None else {"query_id": key}) | found.as_json())
+            continue
+        if key is not None:
+            typer.echo(f"\n{key}: {text}")
+        if isinstance(found, Evidence):
+            typer.echo(found.text)
+        else:
+            _show(found)
+
+
+@app.command()
+def evaluate(
+    name: Name,
+    golden: Annotated[
+        str | None, typer.Argument(help="A spreadsheet or a BEIR folder. By default, the configured one.")
+    ] = None,
+    number: BuildNumber = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure the ranking after each stage, on questions whose answers are known."""
+    searcher = _open(name, number)
+    report = searcher.evaluate(golden).as_json()
+    for warning in report["degraded"]:
+        typer.echo(warning, err=True)
+    if as_json:
+        print_json({"collection": name, "build": searcher.build.id} | report)
+        return
+    figures = ("hit@1", "hit@3", "mrr@10", "all@10")
+    typer.echo(f"{report['questions']:,} questions on build {searcher.build.id}\n")
+    typer.echo(f"{'after':<10}" + "".join(f"{figure:>8}" for figure in figures))
+    lists = {}
+    for stage in report["stages"]:
+        typer.echo(f"{stage['stage']:<10}" + "".join(f"{stage[figure]:>8.3f}" for figure in figures))
+        lists[f"Ranked lower after {stage['stage']}"] = [
+            f"#{row['before']} → #{row['after'] or '-'}  {row['question']}" for row in stage["broke"]
+        ]
+    for heading, lines in (lists | {"No document answers": report["unanswerable"]}).items():
+        if lines:
+            more = ["… (--json lists all)"] * (len(lines) > LISTED_QUESTIONS)
+            typer.echo("\n  ".join([f"\n{heading} ({len(lines):,}):", *lines[:LISTED_QUESTIONS], *more]))

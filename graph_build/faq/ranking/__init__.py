@@ -1,0 +1,1 @@
+"""How FAQs are indexed and ranked."""
