@@ -37,7 +37,7 @@ def _nouns(sequence: WordSequence, documents: int) -> tuple[pl.Series, sparse.cs
     def count(part: pl.Series) -> sparse.csr_array:
         words = sequence.words.select("document", "reading").filter(part)
         bounds = np.searchsorted(words["document"].to_numpy(), np.arange(documents + 1, dtype=np.uint32))
-        cells = (np.ones(words.height), words["reading"].to_numpy(), bounds)
+        cells = (np.ones(words.height), words["reading"].to_numpy().view(np.int32), bounds.astype(np.int32))
         return sparse.csr_array(cells, shape=(documents, shape[0])) @ of_reading
 
     in_title = sequence.words["in_title"]

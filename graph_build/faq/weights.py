@@ -21,7 +21,9 @@ MIN_HUB_CHUNKS = 5
 
 
 def _counts(rows: NDArray[np.integer], columns: pl.Series, shape: tuple[int, int]) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows), np.int32), (rows, columns.to_numpy())), shape=shape)
+    # scipy keeps the index type that it is given, and the narrow one halves the memory of every later product.
+    cells = rows.astype(np.int32), columns.to_numpy().astype(np.int32)
+    return sparse.csr_array((np.ones(len(rows), np.int32), cells), shape=shape)
 
 
 def salience(mentions: pl.DataFrame, chunks: pl.DataFrame, entities: int) -> pl.DataFrame:
@@ -55,9 +57,10 @@ def association(mentions: pl.DataFrame, hubs: NDArray[np.bool_], weighting: Weig
     present = _counts(window - 1, mentions["entity"], (windows, len(hubs)))
     present.data[:] = 1
     alone = present.sum(axis=0)
-    together = (present.T.tocsr() @ present).tocoo()
+    together = present.T.tocsr() @ present
     kept = np.flatnonzero(together.data >= MIN_EVIDENCE)
-    source, target, count = together.row[kept], together.col[kept], together.data[kept]
+    source = np.searchsorted(together.indptr, kept, side="right") - 1
+    target, count = together.indices[kept], together.data[kept]
     # The extra window keeps the logarithm finite when a pair is in every one.
     share = count / (windows + 1)
     npmi = np.log(share * (windows + 1) ** 2 / (alone[source] * alone[target].astype(float))) / -np.log(share)
