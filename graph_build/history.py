@@ -65,7 +65,7 @@ class Build(BaseModel):
     started_at: datetime
     published_at: datetime | None = None
     accepted_reason: str | None = None
-    settings: dict[str, Any] = {}  # the collection's, without its sources
+    settings: dict[str, Any] = {}  # the collection's, without its name
     # Nodes and edges by kind, and "documents", "chunks", "entities", "edges" and "rejected_rows".
     counts: dict[str, int] = {}
     seconds: dict[str, float] = {}

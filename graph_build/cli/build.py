@@ -24,10 +24,11 @@ def _running(name: str, config: Path | None, overrides: dict[str, Any] | None = 
     # The process is short-lived and its data is in columns, so collecting cycles would only slow the imports.
     gc.disable()
     from graph_build.cli.progress import showing_progress
-    from graph_build.config import Environment, Project
+    from graph_build.config import Environment
     from graph_build.pipeline.run import Run
+    from graph_build.pipeline.settings import find_collection
 
-    collection = Project.find(config).collection(name, overrides)
+    collection = find_collection(name, config, overrides)
     with showing_progress() as observer, Run(collection, Environment.read(), observer) as run:
         yield run
     gc.freeze()
@@ -37,7 +38,8 @@ def _running(name: str, config: Path | None, overrides: dict[str, Any] | None = 
 def build(
     collection: Annotated[str, typer.Option("--collection", "-c", metavar="NAME", help="The collection to build.")],
     paths: Annotated[
-        list[str] | None, typer.Argument(metavar="PATH...", help="Files or folders. By default, the configured ones.")
+        list[str] | None,
+        typer.Argument(metavar="PATH...", help="Files or folders. By default, those configured or last used."),
     ] = None,
     kind: Annotated[str | None, typer.Option(help="The kind of graph: faq (the default), api or skills.")] = None,
     embedder: Annotated[

@@ -41,7 +41,7 @@ class Client:
         try:
             vectors = np.array(rows, dtype=np.float32).reshape(len(rows), -1)
         except (TypeError, ValueError):
-            vectors = np.empty(0, np.float32)
+            vectors = np.empty((0, 0), np.float32)
         if not vectors.size or not np.isfinite(vectors).all():
             raise self._failed(ServiceError, "returned vectors that are not numbers of one length")
         return vectors

@@ -12,6 +12,8 @@ from graph_build.config.models import Embedder
 from graph_build.errors import InputError, ServiceError
 from graph_build.kind import Embed
 
+MODULES = "modules.json"
+ONNX_FILES = ("config.json", "tokenizer.json", "onnx/model.onnx")
 MAX_ONNX_TOKENS = 512
 
 
@@ -19,32 +21,41 @@ def load_embedder(settings: Embedder) -> Embed:
     """A sentence-transformers model, or else an ONNX export. Neither may bring code of its own."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     try:
-        if _find(settings.model, "modules.json"):
+        folder = _locate(settings.model)
+        if (folder / MODULES).exists():
             return _sentence_transformer(settings.model)
-        return _onnx(settings)
+        if all((folder / name).exists() for name in ONNX_FILES):
+            return _onnx(folder, settings)
     except ImportError as error:
         extra = "torch" if error.name in ("sentence_transformers", "torch") else "onnx"
         raise InputError(
             f'The embedder "{settings.model}" needs {error.name}. Install graph-build with the extra `{extra}`.'
         ) from None
+    raise InputError(f'"{settings.model}" has neither {MODULES} (sentence-transformers) nor {", ".join(ONNX_FILES)}.')
 
 
-def _find(model: str, name: str) -> str | None:
-    """A file of the model, or None if it has no such file. A copy on disk wins, so vectors stay comparable."""
+def _locate(model: str) -> Path:
+    """The model's folder. A copy on disk wins over a newer one on the hub, so that vectors stay comparable."""
     if Path(model).is_absolute():
-        return str(path) if (path := Path(model, name)).exists() else None
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+        return Path(model)
+    from huggingface_hub import errors, model_info, snapshot_download, try_to_load_from_cache
 
     try:
-        if (cached := try_to_load_from_cache(model, name)) is not None:
-            return cached if isinstance(cached, str) else None
-        return str(hf_hub_download(model, name))
-    except errors.RemoteEntryNotFoundError:
-        return None
+        for needed in ([MODULES], ONNX_FILES):
+            cached = [try_to_load_from_cache(model, name) for name in needed]
+            if all(isinstance(path, str) for path in cached):
+                return Path(str(cached[0])).parent
+        # sentence-transformers fetches the rest of its own models.
+        has_modules = any(file.rfilename == MODULES for file in model_info(model).siblings or [])
+        return Path(
+            snapshot_download(model, allow_patterns=[MODULES] if has_modules else [f"{n}*" for n in ONNX_FILES])
+        )
     except (errors.RepositoryNotFoundError, errors.HFValidationError):
         raise InputError(f'Hugging Face has no model "{model}". For a folder, write ./{model}.') from None
-    except (errors.HfHubHTTPError, errors.LocalEntryNotFoundError):
-        raise ServiceError(f'The embedder "{model}" could not be downloaded. Check its name and the network.') from None
+    except Exception as error:  # of whichever HTTP library this version of the hub's client uses
+        raise ServiceError(
+            f'The embedder "{model}" could not be downloaded ({type(error).__name__}). Check its name and the network.'
+        ) from None
 
 
 def _sentence_transformer(name: str) -> Embed:
@@ -57,14 +68,11 @@ def _sentence_transformer(name: str) -> Embed:
     return lambda texts: np.asarray(model.encode(list(texts), show_progress_bar=False), np.float32)
 
 
-def _onnx(settings: Embedder) -> Embed:
+def _onnx(folder: Path, settings: Embedder) -> Embed:
     import onnxruntime
     from tokenizers import Tokenizer
 
-    weights = _find(settings.model, "onnx/model.onnx") or _find(settings.model, "model.onnx")
-    vocabulary, configuration = (_find(settings.model, name) for name in ("tokenizer.json", "config.json"))
-    if not (weights and vocabulary and configuration):
-        raise InputError(f'"{settings.model}" is neither a sentence-transformers model nor an ONNX export of one.')
+    configuration, vocabulary, weights = (str(folder / name) for name in ONNX_FILES)
     positions = json.loads(Path(configuration).read_bytes()).get("max_position_embeddings", MAX_ONNX_TOKENS)
     tokenizer = Tokenizer.from_file(vocabulary)
     tokenizer.no_padding()

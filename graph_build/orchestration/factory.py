@@ -1,6 +1,7 @@
 """Makes the DAGs."""
 
 from datetime import timedelta
+from typing import Any
 
 import pendulum
 from airflow.sdk import DAG, Asset, CronTriggerTimetable, Param, chain
@@ -16,7 +17,7 @@ DEFAULTS = Collection(name="defaults")
 
 
 def collection_dag(project: Project, name: str) -> DAG:
-    """A broken entry gets its DAG too, whose runs fail with the cause and alert. An import error would stop them all."""
+    """A broken entry gets its DAG too, whose runs fail with the cause and alert. An import error would stop all."""
     try:
         collection = project.collection(name)
         problem = None
@@ -33,7 +34,7 @@ def collection_dag(project: Project, name: str) -> DAG:
         params=_trigger_form(),
         tags=["graph-build", *(["broken"] if problem else [])],
     ) as dag:
-        shards = tasks.plan(name)
+        shards: Any = tasks.plan(name)
         chain(
             tasks.analyse.partial(name=name).expand(shard=shards),
             tasks.stage.override(task_id="assemble")(name, shards, "assemble"),

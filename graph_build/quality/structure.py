@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
+from graph_build.kind import REPEAT
 from graph_build.quality.evidence import MAX_OFFENDERS, Evidence, Measure, Measurement
 
 # Equal evidence rightly gives equal weights. So a kind of edge is only expected to vary once it has this many
@@ -19,7 +20,8 @@ def documents(evidence: Evidence) -> Measurement:
 
 
 def rejected_row_share(evidence: Evidence) -> Measurement:
-    rows = evidence.rejects.select(pl.concat_str("place", "reason", separator=": ", ignore_nulls=True)).to_series()
+    lost = evidence.rejects.filter(pl.col("reason") != REPEAT)
+    rows = lost.select(pl.concat_str("place", "reason", separator=": ", ignore_nulls=True)).to_series()
     return Measurement.share(rows, len(rows) + evidence.nodes(evidence.schema.document).height)
 
 

@@ -12,7 +12,7 @@ import polars as pl
 
 from graph_build.config import Collection
 from graph_build.errors import InputError
-from graph_build.kind import REJECTS, Corpus
+from graph_build.kind import REJECTS, REPEAT, Corpus
 from graph_build.sources.columns import (
     Choice,
     choose_columns,
@@ -27,8 +27,6 @@ from graph_build.sources.records import Record, identify, make_records
 from graph_build.sources.table import Reject, Table
 
 RECORDS = pl.Schema(dict.fromkeys(Record._fields, pl.String))
-# The reason for a row that equals another in every column that is read. Nothing is lost with such a row.
-REPEAT = "it repeats another row"
 _UNSUPPORTED = "this format is not supported"
 _QUERY = re.compile(r"postgres(?:ql)?(?:\+env)?://")
 _ABOUT_THE_FOLDER = re.compile(r"(?i)readme|licen[sc]e|changelog")

@@ -19,7 +19,7 @@ class OvertakenError(GraphBuildError):
 
 
 def begin(database: Database, collection: Collection, fingerprint: str, live: Build | None) -> Build:
-    settings = collection.model_dump(mode="json", exclude={"sources"})
+    settings = collection.model_dump(mode="json", exclude={"name"})
     database.execute("INSERT INTO graph_build.collections (name) VALUES (%s) ON CONFLICT DO NOTHING", [collection.name])
     number = scalar(
         database,

@@ -97,7 +97,9 @@ def read_artefacts(database: Database, build: int) -> dict[str, bytes]:
 
 
 def _copy_out(database: Database, table: str, build: int, schema: pl.Schema) -> pl.DataFrame:
-    statement = for_build(f"COPY {table} ({', '.join(schema.names())}) TO STDOUT (FORMAT csv, HEADER)", build)
+    # As text, a boolean is spelt out the way polars reads it.
+    columns = ", ".join(f"{name}::text" if dtype == pl.Boolean else name for name, dtype in schema.items())
+    statement = for_build(f"COPY (SELECT {columns} FROM {table}) TO STDOUT (FORMAT csv, HEADER)", build)
     buffer = io.BytesIO()
     with database.cursor() as cursor, cursor.copy(statement) as copy:
         buffer.writelines(copy)

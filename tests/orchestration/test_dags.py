@@ -1,0 +1,174 @@
+"""The real DAGs, run by a real Airflow."""
+
+import json
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from dataclasses import replace
+
+import httpx
+import psutil
+import pytest
+
+from graph_build.orchestration.local import LocalAirflow
+from graph_build.store import builds
+from tests.bolt_server import free_ports
+from tests.product import FAQS, build, command, exported, webhook, write_faqs
+
+CONFIG = """
+[collections."상담"]
+sources = "faq.csv"
+shards = 2
+schedule = "manual"
+
+[collections.broken]
+schedule = "every night"
+"""
+
+
+@pytest.fixture
+def airflow(environment, tmp_path):
+    (tmp_path / "graph-build.toml").write_text(CONFIG, encoding="utf-8")
+    write_faqs("faq.csv", FAQS[:20])
+    return LocalAirflow(environment.home / "airflow", tmp_path / "graph-build.toml", print)
+
+
+def stored(airflow, query):
+    with closing(sqlite3.connect(airflow.home / "airflow.db", timeout=30)) as metadata:
+        return metadata.execute(query).fetchall()
+
+
+def trigger(airflow, dag="graph_build_상담", **form):
+    """The run's state, and each task's state and tries."""
+    line = [sys.executable, "-m", "airflow", "dags", "test", dag, "--conf", json.dumps(form)]
+    subprocess.run(line, env=airflow.variables(), capture_output=True, timeout=600)
+    [(run, state)] = stored(airflow, "SELECT run_id, state FROM dag_run ORDER BY id DESC LIMIT 1")
+    tasks = stored(airflow, f"SELECT task_id, state, try_number FROM task_instance WHERE run_id = '{run}'")
+    return state, {task: (state, tries) for task, state, tries in tasks}
+
+
+def test_every_entry_gets_a_dag_and_parsing_imports_nothing_heavy(airflow):
+    airflow.config.write_text(CONFIG + '[collections.nightly]\n[collections."no name"]', encoding="utf-8")
+    script = """
+import json, sys
+from importlib.resources import files
+from airflow.dag_processing.dagbag import DagBag
+bag = DagBag(str(files("graph_build.dags")))
+nightly = bag.dags["graph_build_nightly"]
+print(json.dumps({
+    "errors": bag.import_errors,
+    "broken": {name: "broken" in dag.tags for name, dag in bag.dags.items()},
+    "schedule": [nightly.timetable.expression, str(nightly.timetable.timezone)],
+    "unwatched": sorted(set(nightly.task_ids) - nightly.get_task("alert").get_flat_relative_ids(upstream=True)),
+    "heavy": sorted({"kiwipiepy", "great_expectations", "spacy", "polars"} & set(sys.modules)),
+}))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], env=airflow.variables())
+    assert json.loads(printed.splitlines()[-1]) == {
+        "errors": {},
+        "broken": {
+            "graph_build_상담": False,
+            "graph_build_nightly": False,
+            "graph_build_broken": True,
+            "graph_build_no_name": True,
+            "graph_build.maintenance": False,
+        },
+        "schedule": ["0 3 * * *", "Asia/Seoul"],
+        "unwatched": ["alert", "announce"],
+        "heavy": [],
+    }
+
+
+def test_a_collections_life_through_its_dag(airflow, environment, database, monkeypatch):
+    def live():
+        return builds.live(database, "상담").id
+
+    def asset_events():
+        return [json.loads(extra)["build"] for (extra,) in stored(airflow, "SELECT extra FROM asset_event ORDER BY id")]
+
+    finished = command("airflow", "--run", "상담")
+    assert finished.returncode == 0, finished.stderr
+    assert "20 documents" in finished.stdout
+    assert stored(airflow, "SELECT state FROM task_instance WHERE task_id = 'analyse'") == [("success",)] * 2
+    first = live()
+    build(environment, FAQS[:20], "direct")
+    assert exported(environment, "상담") == exported(environment, "direct")
+
+    # From here on, connections alone say where the database and the alerts are.
+    with webhook() as (url, received):
+        info = database.info
+        postgres = {"conn_type": "postgres", "host": info.host, "login": info.user, "schema": info.dbname}
+        monkeypatch.delenv("GRAPH_BUILD_DATABASE_URL")
+        monkeypatch.setenv("AIRFLOW_CONN_GRAPH_BUILD_POSTGRES", json.dumps(postgres | {"extra": {"cursor": "x"}}))
+        monkeypatch.setenv("AIRFLOW_CONN_GRAPH_BUILD_ALERTS", json.dumps({"conn_type": "generic", "password": url}))
+
+        state, tasks = trigger(airflow)
+        assert (state, tasks["load"][0], tasks["publish"][0], live()) == ("success", "skipped", "skipped", first)
+
+        received.clear()
+        write_faqs("faq.csv", FAQS[:8])
+        state, tasks = trigger(airflow)
+        assert (state, tasks["audit"], tasks["alert"][0], live()) == ("failed", ("failed", 1), "success", first)
+        [alert] = received
+        assert "document_loss" in alert["message"]
+
+        assert trigger(airflow, action="accept", reason="상품 정리")[0] == "success"
+        accepted = builds.live(database, "상담")
+        assert (accepted.accepted_reason, received[1]["type"]) == ("상품 정리", "success")
+
+        assert (trigger(airflow, action="roll back")[0], live()) == ("success", first)
+        write_faqs("faq.csv", FAQS[:19])
+        state, tasks = trigger(airflow, action="dry run")
+        assert (state, tasks["audit"][0], live()) == ("success", "success", first)
+        assert asset_events() == [first, accepted.id, first]
+
+        received.clear()
+        state, tasks = trigger(airflow, "graph_build_broken")
+        assert (state, tasks["plan"]) == ("failed", ("failed", 1))
+        assert "cron expression" in received[0]["message"]
+        assert trigger(airflow, "graph_build.maintenance")[0] == "success"
+    assert not (environment.home / "postgres").exists()
+
+
+def listening_addresses(pid):
+    """Where the descendants of a process listen for TCP connections."""
+    addresses = set()
+    for child in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            addresses |= {tuple(each.laddr) for each in child.net_connections("tcp") if each.status == "LISTEN"}
+    return addresses
+
+
+def test_the_local_airflow_schedules_a_run_behind_a_login_on_loopback(airflow, environment, monkeypatch):
+    monkeypatch.delenv("GRAPH_BUILD_DATABASE_URL")
+    [port] = free_ports(1)
+    line = [sys.executable, "-m", "graph_build", "airflow", "--port", str(port)]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert any("Airflow is at" in said for said in server.stderr)
+            web = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False)
+            deadline = time.monotonic() + 400
+
+            def wait_for(ask):
+                while not (answer := ask()):
+                    assert time.monotonic() < deadline
+                    time.sleep(1)
+                return answer
+
+            assert web.get("/api/v2/dags").status_code == 401
+            password = json.loads((airflow.home / "passwords.json").read_text())["admin"]
+            token = web.post("/auth/token", json={"username": "admin", "password": password}).json()["access_token"]
+            web.headers["Authorization"] = f"Bearer {token}"
+            runs = "/api/v2/dags/graph_build_상담/dagRuns"
+            wait_for(lambda: web.post(runs, json={"logical_date": None, "dag_run_id": "one"}).is_success)
+            assert wait_for(lambda: {web.get(f"{runs}/one").json()["state"]} & {"success", "failed"}) == {"success"}
+
+            assert listening_addresses(server.pid) == {("127.0.0.1", port)}
+        finally:
+            server.send_signal(signal.SIGINT)
+    assert server.returncode == 0
+    assert not (environment.home / "postgres" / "data" / "postmaster.pid").exists()
+    assert exported(replace(environment, database_url=None), "상담")[0].count(b'"kind":"Document"') == 20
