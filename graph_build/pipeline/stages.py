@@ -3,6 +3,7 @@
 import contextlib
 import math
 import uuid
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -17,7 +18,7 @@ from graph_build.pipeline.rejects import save_rejects
 from graph_build.pipeline.run import Run, Ticket
 from graph_build.quality import audit as quality
 from graph_build.quality.evidence import Evidence
-from graph_build.store import builds, retention, statistics, tables
+from graph_build.store import builds, feedback, retention, statistics, tables
 from graph_build.store.database import claim
 
 # Every shard loads Kiwi anew, which only pays when it has a few million characters to read.
@@ -38,6 +39,8 @@ def plan(run: Run, *, full: bool = False) -> Ticket:
             claim(run.database, "build", run.name, wait=True)
             corpus = run.kind.read(run.collection)  # what was read before the wait may be out of date
         save_rejects(run, corpus.rejects)
+        if (uses := feedback.read(run.database, run.name, run.collection.kind)).height:
+            corpus = replace(corpus, extras={**corpus.extras, "feedback": uses})
         mark = fingerprint(corpus, run.collection)
         live = builds.live(run.database, run.name)
         # A build that went without some of the LLM's answers is made again until it has them.
