@@ -10,7 +10,7 @@ from graph_build.config import Environment
 from graph_build.store.cluster import private_cluster
 from graph_build.store.database import connect
 
-pytest_plugins = ["tests.bolt_server"]
+pytest_plugins = ["tests.bolt_server", "tests.browser"]
 
 settings.register_profile(
     "seeded",
