@@ -76,7 +76,7 @@ def export(
     with open_database() as database:
         build = builds.get(database, name, number) if number else builds.require_live(database, name)
         graph = tables.read_graph(database, build.id)
-    files = [str(path) for path in write(graph, format, out)]
+    files = [str(path) for path in write(graph, format, out, name)]
     if as_json:
         print_json({"collection": name, "build": build.id, "files": files})
     else:
