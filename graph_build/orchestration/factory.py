@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 import pendulum
-from airflow.sdk import DAG, Asset, CronTriggerTimetable, Param, chain
+from airflow.sdk import DAG, CronTriggerTimetable, Param, chain
 
 from graph_build.config import Collection, Project
 from graph_build.config.collection import MANUAL
@@ -41,7 +41,7 @@ def collection_dag(project: Project, name: str) -> DAG:
             tasks.stage.override(task_id="load")(name, shards, "load"),
             tasks.stage.override(task_id="statistics")(name, shards, "refresh_statistics"),
             tasks.stage.override(task_id="audit")(name, shards, "audit"),
-            tasks.publish.override(outlets=[Asset(names.asset_name(name))])(name, shards),
+            tasks.publish.override(outlets=[tasks.asset(name)])(name, shards),
             [tasks.mirror(name), tasks.retire(name)],
             # Both are leaves. Whatever fails fails `announce` too, so that a delivered alert leaves the run red.
             tasks.announce(name),

@@ -14,7 +14,3 @@ FAILURE_MARK = "graph-build failed with status"
 def dag_id(collection: str) -> str:
     """Valid even for a name that is not, so that its entry can be shown failing."""
     return "graph_build_" + re.sub(r"[^\w.-]|\.(?=\.)", "_", collection)[:200]
-
-
-def asset_name(collection: str) -> str:
-    return f"graph_build/{collection}"

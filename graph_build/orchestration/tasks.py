@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from airflow.sdk import Asset, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from graph_build.config import Collection, Project
+from graph_build.config.collection import MAX_NAME_LENGTH
 from graph_build.errors import BuildBlockedError, GraphBuildError, InputError, ServiceError, machine_errors
 from graph_build.orchestration import names
 
@@ -20,6 +22,11 @@ FAILURE = "failure"
 
 # A ticket for each shard: none if there is nothing to build.
 Shards = list[dict[str, Any]]
+
+
+def asset(name: str) -> Asset:
+    # Airflow's database takes only ASCII in a URI, and one that it refuses would stop every DAG of the file.
+    return Asset(name=f"graph_build/{name[:MAX_NAME_LENGTH]}", uri=f"graph_build/{quote(name[:MAX_NAME_LENGTH])}")
 
 
 @contextmanager
@@ -105,7 +112,7 @@ def publish(name: str, shards: Shards | None, **context: Any) -> None:
             live = _ticket(shards[0]).build
         else:
             raise AirflowSkipException("Nothing to publish.")
-    context["outlet_events"][Asset(names.asset_name(name))].extra = {"collection": name, "build": live}
+    context["outlet_events"][asset(name)].extra = {"collection": name, "build": live}
 
 
 @task(trigger_rule="none_failed")
