@@ -51,7 +51,7 @@ def exported(environment, name="faq"):
     """The bytes of the live build's export."""
     with connect(environment) as database:
         graph = tables.read_graph(database, builds.require_live(database, name).id)
-    return [path.read_bytes() for path in export(graph, "jsonl", environment.home.parent / "export")]
+    return {path.stem: path.read_bytes() for path in export(graph, "jsonl", environment.home.parent / "export")}
 
 
 @contextmanager

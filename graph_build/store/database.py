@@ -59,6 +59,8 @@ def database_errors() -> Iterator[None]:
         ) from None
     except psycopg.Error as error:
         cause = str(error).strip().partition("\n")[0]
+        if isinstance(error, psycopg.errors.DiskFull):
+            raise ServiceError(f"PostgreSQL's disk is full ({cause}). Free some space, and run again.") from None
         if isinstance(error, psycopg.OperationalError):
             raise ServiceError(f"PostgreSQL failed: {cause}. Check the server and GRAPH_BUILD_DATABASE_URL.") from None
         raise GraphBuildError(f"PostgreSQL refused: {cause}.") from None

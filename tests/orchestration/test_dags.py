@@ -171,4 +171,4 @@ def test_the_local_airflow_schedules_a_run_behind_a_login_on_loopback(airflow, e
             server.send_signal(signal.SIGINT)
     assert server.returncode == 0
     assert not (environment.home / "postgres" / "data" / "postmaster.pid").exists()
-    assert exported(replace(environment, database_url=None), "상담")[0].count(b'"kind":"Document"') == 20
+    assert exported(replace(environment, database_url=None), "상담")["nodes"].count(b'"kind":"Document"') == 20

@@ -65,7 +65,7 @@ def test_only_new_words_are_analysed(environment, monkeypatch):
     monkeypatch.setattr(Tagger, "read_alone", lambda self, words: seen.extend(words) or read_alone(self, words))
     build(environment, edited(SOME, 3, SOME[3][3] + " 고양이를"))
     assert seen == ["고양이를"]
-    assert "고양이" in {json.loads(line)["label"] for line in exported(environment)[0].splitlines()}
+    assert "고양이" in {json.loads(line)["label"] for line in exported(environment)["nodes"].splitlines()}
 
 
 def test_a_setting_rebuilds_from_the_cache_but_a_dictionary_does_not(environment, kiwi_uses, tmp_path):
