@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from graph_build.cli.apis import Dependencies, Sequences, Verdicts, api_settings
 from graph_build.cli.app import AsJson, ConfigFile, Name, app, print_json, raise_first
 from graph_build.cli.builds import show_status
 from graph_build.cli.sources import AnswerColumn, CategoryColumn, IdColumn, QuestionColumn, source_settings
@@ -50,6 +51,9 @@ def build(
     answer_column: AnswerColumn = None,
     id_column: IdColumn = None,
     category_column: CategoryColumn = None,
+    dependencies: Dependencies = None,
+    sequences: Sequences = None,
+    verdicts: Verdicts = None,
     full: Annotated[bool, typer.Option("--full", help="Build even if nothing changed, and use no cache.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Build and audit, but publish nothing.")] = False,
     config: ConfigFile = None,
@@ -57,6 +61,7 @@ def build(
 ) -> None:
     """Build a graph, audit it, and publish it if it passes."""
     overrides = source_settings(paths, question_column, answer_column, id_column, category_column)
+    overrides |= api_settings(dependencies, sequences, verdicts)
     folder = embedder and embedder.startswith(".") and str(Path(embedder).absolute())
     overrides |= {"kind": kind, "embedder": {"model": folder or embedder} if embedder else None}
     with _running(collection, config, overrides) as run:

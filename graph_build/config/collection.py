@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from graph_build.config.alerts import Alerts
+from graph_build.config.apis import Apis
 from graph_build.config.audit import Threshold
 from graph_build.config.faq import Chunking, Terms, Weighting
 from graph_build.config.models import Embedder, Llm
@@ -59,6 +60,7 @@ class Collection(Section):
     chunking: Chunking = Chunking()
     terms: Terms = Terms()
     graph: Weighting = Weighting()
+    api: Apis = Apis()
     embedder: Embedder | None = None
     llm: Llm | None = None
     search: Search = Search()

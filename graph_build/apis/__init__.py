@@ -1,0 +1,1 @@
+"""Builds and ranks API graphs: which output of one operation can feed which input of another."""

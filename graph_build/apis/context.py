@@ -1,0 +1,104 @@
+"""The third step of the cascade: what the two operations say about a pair, weighed by a logistic classifier."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import expit
+
+from graph_build.apis.candidates import MIN_COSINE
+from graph_build.apis.catalogue import RESULT, Catalogue
+from graph_build.apis.vocabulary import Phrase, phrase
+
+# Each feature's weight before there are verdicts, and how it is put to a reader.
+FEATURES = {
+    "bias": (-3.6, ""),
+    "name": (3.6, "the names match"),
+    "described": (2.2, "the input's description names the output"),
+    "meaning": (1.5, "the embeddings are close"),
+    "cited": (2.0, "the input's description names the operation"),
+    "domain": (1.5, "the operations are about the same things"),
+    "handle": (1.4, "the input is an identifier"),
+    "optional": (-1.0, "the input is optional"),
+    "foreign": (-0.7, "the services differ"),
+    "converted": (-0.3, "the types differ"),
+    "depth": (-0.25, "the output is nested"),
+    "circular": (-0.8, "the operation needs such a value itself"),
+    "implied": (-0.4, "the output is implied by the operation's name"),
+    "updates": (-0.8, "the operation changes something"),
+}
+# How many verdicts' worth of trust the starting weights get.
+PRIOR_STRENGTH = 1.0
+NEWTON_STEPS = 25
+# Of an operation's name, a description must repeat this share to be citing it.
+CITED = 0.5
+
+
+def add_features(pairs: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
+    source, target, output, taken = (pairs[name].to_numpy() for name in ("source", "target", "output", "input"))
+    apis, inputs, outputs = catalogue.apis, catalogue.inputs, catalogue.outputs
+    names = [
+        phrase(f"{path or name} {' '.join(tags)}")
+        for name, path, tags in apis.select("name", "path", "tags").iter_rows()
+    ]
+    holders = Counter(word for name in names for word in set(name))
+    columns = {word: column for column, word in enumerate(sorted(holders))}
+    rarity = np.log1p(len(names) / np.array([holders[word] for word in columns], float))
+    topics = _marks(names, columns) @ sparse.diags_array(rarity)
+    topics = sparse.diags_array(1 / np.sqrt(np.maximum(topics.power(2).sum(axis=1), 1e-9))) @ topics
+    texts, text_of = np.unique(inputs["description"].to_numpy()[taken], return_inverse=True)
+    # The words of the input's own name do not count: a movie_id is bound to be described with "movie".
+    own, own_of = np.unique(inputs["path"].to_numpy()[taken], return_inverse=True)
+    said = _marks(list(map(phrase, texts)), columns)[text_of].multiply(topics.power(2)[source])
+    cited, echoed = said.sum(axis=1), said.multiply(_marks(list(map(phrase, own)), columns)[own_of]).sum(axis=1)
+    actions = np.array([subject.action for subject in catalogue.subjects])
+    types = pl.col("output_type"), pl.col("input_type")
+    return pairs.with_columns(
+        bias=1.0,
+        described=pl.col("described") * (1 - pl.col("name")),
+        meaning=((pl.col("cosine") - MIN_COSINE) / (1 - MIN_COSINE)).clip(0),
+        cited=pl.Series(np.where((cited >= CITED) & (cited > echoed + 1e-9), cited, 0.0)),
+        domain=pl.Series(topics[source].multiply(topics[target]).sum(axis=1)),
+        handle=inputs["role"]
+        .gather(taken)
+        .replace_strict({"handle": 1.0, "label": 0.3}, default=0.0, return_dtype=pl.Float64),
+        optional=~inputs["required"].gather(taken),
+        foreign=apis["service"].gather(source) != apis["service"].gather(target),
+        converted=(types[0] != types[1]) & (types[0] != "") & (types[1] != ""),
+        depth=outputs["depth"].gather(output),
+        implied=outputs["path"].gather(output) == RESULT,
+        updates=pl.Series(actions[source] == "update"),
+    ).with_columns(pl.col(*FEATURES).cast(pl.Float64))
+
+
+def _marks(phrases: Sequence[Phrase], columns: dict[str, int]) -> sparse.csr_array:
+    found = [sorted({columns[word] for word in stems if word in columns}) for stems in phrases]
+    indices = np.array([column for row in found for column in row], np.int32)
+    starts = np.cumsum([0, *map(len, found)])
+    return sparse.csr_array((np.ones(len(indices)), indices, starts), (len(phrases), len(columns)))
+
+
+def train(examples: pl.DataFrame) -> NDArray[np.float64]:
+    """Logistic regression on the pairs' `truth`, drawn towards the starting weights, which no examples leave alone."""
+    start = np.array([weight for weight, _ in FEATURES.values()])
+    features, truth = examples.select(*FEATURES).to_numpy(), examples["truth"].to_numpy()
+    # A bound on the curvature makes every step a descent, however one-sided the verdicts are.
+    curvature = features.T @ features / 4 + PRIOR_STRENGTH * np.eye(len(start))
+    weights = start
+    for _ in range(NEWTON_STEPS):
+        slope = features.T @ (expit(features @ weights) - truth) + PRIOR_STRENGTH * (weights - start)
+        weights = weights - np.linalg.solve(curvature, slope)
+    return weights.round(4)
+
+
+def probability(weights: NDArray[np.float64]) -> pl.Expr:
+    logit = pl.sum_horizontal(pl.col(name) * float(weight) for name, weight in zip(FEATURES, weights, strict=True))
+    return (1 / (1 + (-logit).exp())).round(4)
+
+
+def evidence() -> pl.Expr:
+    said = [pl.when(pl.col(name) >= 0.3).then(pl.lit(text)) for name, (_, text) in FEATURES.items() if text]
+    return pl.concat_str(said, separator="; ", ignore_nulls=True)

@@ -1,0 +1,1 @@
+"""OpenAPI documents and tool lists, and what people add to them."""

@@ -1,0 +1,120 @@
+"""All the operations of a collection's sources, each under an id of its own."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from graph_build.errors import InputError
+from graph_build.kind import REJECTS, REPEAT, Corpus
+from graph_build.sources.apis.openapi import OpenApiReader, is_openapi
+from graph_build.sources.apis.operation import APIS, PARAMETERS, STATED, Operation
+from graph_build.sources.apis.parsing import YAML_SUFFIXES
+from graph_build.sources.apis.references import Library, Node
+from graph_build.sources.apis.schemas import Flattener
+from graph_build.sources.apis.tools import find_tools, read_tools
+from graph_build.sources.files import SourceFile, list_files
+from graph_build.sources.table import Reject
+
+SUFFIXES = (".json", ".jsonl", *YAML_SUFFIXES)
+_FORMATS = "Swagger 2.0 or OpenAPI 3 document, MCP tool list or OpenAI function list"
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    operations: list[Operation]  # sorted by id
+    rejects: list[Reject]
+    library: Library
+
+    def corpus(self) -> Corpus:
+        records = [[getattr(operation, column) for column in APIS] for operation in self.operations]
+        ids = {id(operation.definition): operation.id for operation in self.operations}
+        links = {
+            (operation.id, output, ids[id(target)], name, True, "link")
+            for operation in self.operations
+            for output, target, name in operation.links
+            if id(target) in ids
+        }
+        extras = {
+            "parameters": self._parameters(),
+            "stated": pl.DataFrame(sorted(links), STATED, orient="row"),
+            "unresolved": pl.DataFrame(
+                sorted(self.library.unresolved), dict.fromkeys(("reference", "reason"), pl.String), orient="row"
+            ),
+        }
+        rejects = pl.DataFrame(list(map(tuple, self.rejects)), REJECTS, orient="row")
+        return Corpus(pl.DataFrame(records, APIS, orient="row"), rejects, extras)
+
+    def _parameters(self) -> pl.DataFrame:
+        rows = [
+            (operation.id, is_input, *parameter)
+            for operation in self.operations
+            for is_input, parameters in ((True, operation.inputs), (False, operation.outputs))
+            for parameter in parameters
+        ]
+        key = ("api", "is_input", "path")
+        return pl.DataFrame(rows, PARAMETERS, orient="row").unique(key, keep="first", maintain_order=True).sort(key)
+
+
+def read_catalogue(sources: Sequence[str]) -> Catalogue:
+    library = Library()
+    flattener = Flattener(library)
+    found: list[Operation | Reject] = []
+    for file in list_files(sources, SUFFIXES):
+        # A folder also holds the files that references lead to, and others that are no concern of ours.
+        if not (own := list(_read_file(file, library, flattener))) and not file.relative:
+            raise InputError(f"{file.place}: it holds no operation. Name a {_FORMATS}.")
+        found += own
+    if not found:
+        raise InputError(
+            f"{', '.join(SourceFile(source).place for source in sources)}: there is no {_FORMATS} with an operation. Add one."
+        )
+    rejects = [entry for entry in found if isinstance(entry, Reject)]
+    operations = _distinct([entry for entry in found if isinstance(entry, Operation)], rejects)
+    return Catalogue(sorted(operations, key=lambda operation: operation.id), rejects, library)
+
+
+def _read_file(file: SourceFile, library: Library, flattener: Flattener) -> Iterator[Operation | Reject]:
+    roots = [Node(document.root, document) for document in library.open(file)]
+    if not roots:
+        raise InputError(f"{file.place}: the file is empty. Restore it, or remove it from the sources.")
+    found = [
+        entry for root in roots if is_openapi(root.value) for entry in OpenApiReader(root, library, flattener).read()
+    ]
+    found += read_tools([tool for root in roots if not is_openapi(root.value) for tool in find_tools(root)], flattener)
+    for entry in found:
+        if isinstance(entry, Operation):
+            entry.place = file.place
+            # Tools that are kept one to a file belong together.
+            entry.service = entry.service or (file.stem if len(found) > 1 else "")
+        yield entry
+
+
+def _distinct(operations: list[Operation], rejects: list[Reject]) -> list[Operation]:
+    """Operations that share an id are told apart by their service, or failing that by their file."""
+    kept: dict[str, list[Operation]] = {}
+    for operation in operations:
+        others = kept.setdefault(operation.id, [])
+        if any(_content(other) == _content(operation) for other in others):
+            rejects.append(Reject.of(f"{operation.place}, {operation.id}", REPEAT, operation.description))
+        elif any(other.place == operation.place and other.service == operation.service for other in others):
+            reason = "another operation of this file has the same name"
+            rejects.append(Reject.of(f"{operation.place}, {operation.id}", reason, operation.description))
+        else:
+            others.append(operation)
+    for namesakes in kept.values():
+        services = Counter(operation.service for operation in namesakes)
+        for operation in namesakes if len(namesakes) > 1 else ():
+            is_enough = operation.service and services[operation.service] == 1
+            operation.id = f"{operation.service if is_enough else f'{operation.place} {operation.service}'.strip()}: {operation.id}"
+    distinct = [operation for namesakes in kept.values() for operation in namesakes]
+    if len({operation.service for operation in distinct}) == 1:
+        for operation in distinct:  # so that renaming the only file changes nothing
+            operation.service = operation.service if operation.method else ""
+    return distinct
+
+
+def _content(operation: Operation) -> tuple[object, ...]:
+    service = operation.service if operation.method else ""
+    return service, operation.name, operation.title, operation.description, operation.inputs, operation.outputs
