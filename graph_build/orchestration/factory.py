@@ -25,6 +25,7 @@ def collection_dag(project: Project, name: str) -> DAG:
         collection, problem = DEFAULTS, str(error)
     with DAG(
         names.dag_id(name),
+        dag_display_name=f"graph_build_{name}",
         description=problem or f'Builds, audits and publishes the {collection.kind} graph "{name}".',
         schedule=None if collection.schedule == MANUAL else _timetable(collection.schedule, collection.timezone),
         start_date=pendulum.datetime(2025, 1, 1, tz=collection.timezone),

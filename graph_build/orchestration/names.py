@@ -12,5 +12,9 @@ FAILURE_MARK = "graph-build failed with status"
 
 
 def dag_id(collection: str) -> str:
-    """Valid even for a name that is not, so that its entry can be shown failing."""
-    return "graph_build_" + re.sub(r"[^\w.-]|\.(?=\.)", "_", collection)[:200]
+    """ASCII, because Airflow accepts a Hangul id but then loses it between a task and its API in `dags test`.
+
+    It is valid even for a name that is not, so that its entry can be shown failing.
+    """
+    spelt = collection if collection.isascii() else "xn--" + collection.encode("punycode").decode()
+    return "graph_build_" + re.sub(r"[^\w.-]|\.(?=\.)", "_", spelt)[:200]

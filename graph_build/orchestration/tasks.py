@@ -163,7 +163,7 @@ def alert(name: str) -> None:
     try:
         collection = Project.find().collection(name)
     except InputError:
-        collection = Collection(name=names.dag_id(name))  # the entry itself is what is broken
+        collection = _stand_in(name)
     with _running(name, collection) as run:
         if shards:
             stages.abandon(run, _ticket(shards[0]))
@@ -173,6 +173,14 @@ def alert(name: str) -> None:
             notices.report_block(run, _ticket(shards[0]).build)
         else:
             notices.report_failure(run, failed, cause["message"])
+
+
+def _stand_in(name: str) -> Collection:
+    """For an alert about an entry that is itself what is broken, perhaps in its very name."""
+    try:
+        return Project().collection(name)
+    except InputError:
+        return Collection(name=names.dag_id(name)[:MAX_NAME_LENGTH])
 
 
 @task

@@ -41,7 +41,7 @@ def stored(airflow, query):
         return metadata.execute(query).fetchall()
 
 
-def trigger(airflow, dag="graph_build_상담", **form):
+def trigger(airflow, dag="graph_build_xn--jk1bs5x", **form):
     """The run's state, and each task's state and tries."""
     line = [sys.executable, "-m", "airflow", "dags", "test", dag, "--conf", json.dumps(form)]
     subprocess.run(line, env=airflow.variables(), capture_output=True, timeout=600)
@@ -70,7 +70,7 @@ print(json.dumps({
     assert json.loads(printed.splitlines()[-1]) == {
         "errors": {},
         "broken": {
-            "graph_build_상담": False,
+            "graph_build_xn--jk1bs5x": False,
             "graph_build_nightly": False,
             "graph_build_broken": True,
             "graph_build_no_name": True,
@@ -162,7 +162,7 @@ def test_the_local_airflow_schedules_a_run_behind_a_login_on_loopback(airflow, e
             password = json.loads((airflow.home / "passwords.json").read_text())["admin"]
             token = web.post("/auth/token", json={"username": "admin", "password": password}).json()["access_token"]
             web.headers["Authorization"] = f"Bearer {token}"
-            runs = "/api/v2/dags/graph_build_상담/dagRuns"
+            runs = "/api/v2/dags/graph_build_xn--jk1bs5x/dagRuns"
             wait_for(lambda: web.post(runs, json={"logical_date": None, "dag_run_id": "one"}).is_success)
             assert wait_for(lambda: {web.get(f"{runs}/one").json()["state"]} & {"success", "failed"}) == {"success"}
 
