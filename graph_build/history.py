@@ -11,6 +11,8 @@ Severity = Literal["blocking", "warning"]
 State = Literal["building", "blocked", "passed", "published", "retired", "failed"]
 
 STAGES = ("plan", "analyse", "assemble", "load", "statistics", "audit", "publish", "mirror", "retire")
+# The rows that are kept of each finding.
+STORED_FINDINGS = 200
 
 
 class Check(BaseModel):

@@ -2,7 +2,7 @@
 
 import sys
 
-from graph_build.cli import airflow, build, builds, feedback, search, sources  # noqa: F401 (importing a module registers its commands)
+from graph_build.cli import airflow, build, builds, feedback, report, search, serve, skills, sources  # noqa: F401 (importing a module registers its commands)
 from graph_build.cli.app import app
 from graph_build.errors import GraphBuildError, machine_errors
 

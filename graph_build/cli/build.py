@@ -67,6 +67,7 @@ def build(
     with _running(collection, config, overrides) as run:
         from graph_build.pipeline import operations
         from graph_build.pipeline.rejects import rejects_location
+        from graph_build.pipeline.reports import report_location
 
         outcome = operations.build(run, full=full, dry_run=dry_run)
     if as_json:
@@ -77,6 +78,8 @@ def build(
         show_build(outcome.build, outcome.status, outcome.seconds)
     if rejected := outcome.build.counts["rejected_rows"]:
         typer.echo(f"Rows that could not be built: {rejected}. They are listed in {rejects_location(run)}.", err=True)
+    if report := report_location(run, outcome.build.id):
+        typer.echo(f"Report: {report}", err=True)
     raise_first(outcome.failures)
 
 

@@ -1,17 +1,22 @@
 """What changed between two builds."""
 
-from dataclasses import dataclass
+import io
+import zlib
+from dataclasses import dataclass, replace
+from typing import Any
 
 import polars as pl
 
 from graph_build.errors import InputError
+from graph_build.graph import Graph, Schema
 from graph_build.history import Build, Check
-from graph_build.pipeline.kinds import load_kind
 from graph_build.sources.privacy import mask
 from graph_build.store import builds, tables
-from graph_build.store.database import Database, named_query
+from graph_build.store.database import Database
 
-_COLUMNS = {"id": pl.String, "label": pl.String, "hub": pl.Boolean, "is_document": pl.Boolean, "digest": pl.String}
+OUTLINE = "outline"
+EXAMPLES = {"documents": 8, "entities": 30}
+ROWS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,51 @@ def choose(database: Database, collection: str, before: int | None, after: int |
 
 
 def compare(database: Database, before: Build, after: Build) -> Difference:
-    both = _nodes(database, before).join(
-        _nodes(database, after), on="id", how="full", suffix="_after", maintain_order="right_left"
+    changes = {name: list(map(mask, labels)) for name, labels in _changes(database, before, after).items()}
+    earlier = {check.name: check for check in before.checks}
+    checks = [(earlier[c.name], c) for c in after.checks if c.name in earlier and earlier[c.name].shown != c.shown]
+    return Difference(before.id, after.id, changes, checks)
+
+
+def summarise(database: Database, before: Build, after: Build) -> list[dict[str, Any]]:
+    """A row for each kind of change that there is, with its count and a few examples."""
+    rows = []
+    for name, labels in _changes(database, before, after).items():
+        examples = labels.head(EXAMPLES["documents" if name.startswith("documents") else "entities"])
+        if len(labels):
+            rows.append({"change": name, "count": len(labels), "examples": list(map(mask, examples))})
+    return rows
+
+
+def with_outline(graph: Graph, schema: Schema) -> Graph:
+    """Adds the artefact that builds are compared by: the documents and entities, without their text.
+
+    A document's digest covers the parts that it has, such as its chunks.
+    """
+    nodes = graph.nodes.with_row_index("row").with_columns(is_document=pl.col("kind") == schema.document)
+    documents = nodes.filter("is_document")["row"]
+    held = [name for name, kind in schema.edges.items() if name.startswith("HAS_") and kind.source == schema.document]
+    parts = graph.edges.lazy().filter(pl.col("kind").is_in(held)).select(owner="source", row="target").collect()
+    parts = pl.concat([pl.DataFrame({"owner": documents, "row": documents}), parts])
+    parts = parts.filter(pl.col("row") < nodes.height)  # a dangling edge is for the audit to name
+    # polars' own hash may change with its version, and every document would then look edited.
+    checksums = [
+        zlib.crc32(properties or b"", zlib.crc32(label or b""))
+        for rows in parts.iter_slices(ROWS_AT_ONCE)
+        for label, properties in nodes.select("label", "properties")[rows["row"]].cast(pl.Binary).iter_rows()
+    ]
+    digests = parts.select(row="owner", digest=pl.Series(checksums, dtype=pl.UInt64)).group_by("row").sum()
+    outline = nodes.filter(pl.col("kind").is_in([schema.document, schema.entity])).drop("kind", "properties")
+    buffer = io.BytesIO()
+    outline.join(digests, on="row", how="left", maintain_order="left").drop("row").write_parquet(
+        buffer, compression="lz4", statistics=False
+    )
+    return replace(graph, artefacts={**graph.artefacts, OUTLINE: buffer.getvalue()})
+
+
+def _changes(database: Database, before: Build, after: Build) -> dict[str, pl.Series]:
+    both = _outline(database, before).join(
+        _outline(database, after), on="id", how="full", suffix="_after", maintain_order="right_left"
     )
     added, removed = pl.col("id").is_null(), pl.col("id_after").is_null()
     document = pl.coalesce("is_document_after", "is_document")
@@ -53,15 +101,8 @@ def compare(database: Database, before: Build, after: Build) -> Difference:
         "former_hubs": was_hub & ~is_hub,
     }
     label = pl.coalesce("label_after", "label")
-    changes = {name: list(map(mask, both.filter(rule).select(label).to_series())) for name, rule in rules.items()}
-    earlier = {check.name: check for check in before.checks}
-    checks = [(earlier[c.name], c) for c in after.checks if c.name in earlier and earlier[c.name].shown != c.shown]
-    return Difference(before.id, after.id, changes, checks)
+    return {name: both.filter(rule).select(label).to_series() for name, rule in rules.items()}
 
 
-def _nodes(database: Database, build: Build) -> pl.DataFrame:
-    schema = load_kind(build.kind).schema
-    with tables.reading(database, build.id):
-        query = tables.for_build(named_query("diff_nodes"), build.id)
-        rows = database.execute(query, {"document": schema.document, "entity": schema.entity}).fetchall()
-    return pl.DataFrame(rows, schema=_COLUMNS, orient="row")
+def _outline(database: Database, build: Build) -> pl.DataFrame:
+    return pl.read_parquet(tables.read_artefacts(database, build.id, only=OUTLINE)[OUTLINE])

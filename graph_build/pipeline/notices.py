@@ -8,6 +8,7 @@ from typing import ParamSpec
 from pydantic import BaseModel, ValidationError
 
 from graph_build.errors import GraphBuildError, machine_errors
+from graph_build.pipeline.reports import report_link
 from graph_build.pipeline.run import Run
 from graph_build.quality import alerts
 from graph_build.store import builds
@@ -55,7 +56,8 @@ def report_failure(run: Run, stage: str, message: str) -> None:
 def report_block(run: Run, number: int) -> None:
     if told := _recall(run):
         build = builds.get(run.database, run.name, number)
-        _tell_trouble(run, told, "audit", alerts.blocked(build, live=told.live, last_good=told.last_good))
+        alert = alerts.blocked(build, live=told.live, last_good=told.last_good, report_url=report_link(run, number))
+        _tell_trouble(run, told, "audit", alert)
 
 
 def report_if_stale(run: Run) -> bool:
@@ -80,11 +82,11 @@ def report_success(run: Run) -> None:
     live = builds.require_live(run.database, run.name)
     # A rollback or a mirror ends well too, but does not make up for a build that failed.
     if told.trouble and (told.last_good != told.trouble_since or told.trouble.issubset(AFTER_PUBLISHING)):
-        _deliver(run, told, alerts.recovered(live, last_good=told.trouble_since))
+        _deliver(run, told, alerts.recovered(live, last_good=told.trouble_since, report_url=report_link(run, live.id)))
         told.trouble, told.delivered = set(), set()
     if told.warned != live.id:
         earlier = (build for build in builds.history(run.database, run.name) if build.id == told.warned)
-        if alert := alerts.warning(live, next(earlier, None)):
+        if alert := alerts.warning(live, next(earlier, None), report_url=report_link(run, live.id)):
             _deliver(run, told, alert)
         told.warned = live.id
     if not told.trouble:

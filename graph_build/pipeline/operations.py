@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from graph_build.errors import BuildBlockedError, GraphBuildError, InputError
 from graph_build.history import Build
-from graph_build.pipeline import notices, stages
+from graph_build.pipeline import notices, reports, stages
 from graph_build.pipeline.run import Run, Ticket
 from graph_build.store import builds
 
@@ -41,6 +41,7 @@ def build(run: Run, *, full: bool = False, dry_run: bool = False) -> Outcome:
     except Exception as error:
         if ticket:
             stages.abandon(run, ticket)
+            notices.attempt(reports.save_reports, run)  # it may have been audited
         if not dry_run:
             for undelivered in notices.attempt(notices.report_failure, run, run.stage_name, notices.explain(error)):
                 error.add_note(str(undelivered))

@@ -10,21 +10,23 @@ import polars as pl
 
 from graph_build.errors import BuildBlockedError, InputError
 from graph_build.graph import Graph, Schema
-from graph_build.history import Build
+from graph_build.history import STORED_FINDINGS, Build
 from graph_build.kind import Corpus, Shard, Tables
+from graph_build.pipeline import diff, notices, reports
 from graph_build.pipeline.fingerprint import fingerprint
 from graph_build.pipeline.model_cache import cached_models
+from graph_build.pipeline.ranking_audit import audit_ranking, with_golden
 from graph_build.pipeline.rejects import save_rejects
 from graph_build.pipeline.run import Run, Ticket
 from graph_build.quality import audit as quality
 from graph_build.quality.evidence import Evidence
+from graph_build.search.golden import GOLDEN_TABLE
 from graph_build.store import builds, feedback, retention, statistics, tables
 from graph_build.store.database import claim
 
 # Every shard loads Kiwi anew, which only pays when it has a few million characters to read.
 BYTES_PER_SHARD = 16 << 20
 MAX_DEFAULT_SHARDS = 256
-STORED_FINDINGS = 200
 
 
 def plan(run: Run, *, full: bool = False) -> Ticket:
@@ -33,11 +35,11 @@ def plan(run: Run, *, full: bool = False) -> Ticket:
         if not run.collection.sources:
             raise InputError(f'"{run.name}" has no sources. Name its files, or set `sources` in graph-build.toml.')
         quality.check_thresholds(run.kind.schema.name, run.collection.audit)
-        corpus = run.kind.read(run.collection)
+        corpus = _read(run)
         if not claim(run.database, "build", run.name, wait=False):
             run.observer("wait", 0, 0)
             claim(run.database, "build", run.name, wait=True)
-            corpus = run.kind.read(run.collection)  # what was read before the wait may be out of date
+            corpus = _read(run)  # what was read before the wait may be out of date
         save_rejects(run, corpus.rejects)
         if (uses := feedback.read(run.database, run.name, run.collection.kind)).height:
             corpus = replace(corpus, extras={**corpus.extras, "feedback": uses})
@@ -52,9 +54,14 @@ def plan(run: Run, *, full: bool = False) -> Ticket:
         # Two databases may share a work folder, and number their builds alike.
         ticket = Ticket(build.id, _count_shards(run, corpus), f"{build.id}-{uuid.uuid4().hex[:12]}", full)
         run.handover(ticket).put("prepared", prepared)
-        run.handover(ticket).put("source", {"rejects": corpus.rejects})
+        golden = {name: table for name, table in corpus.extras.items() if name == GOLDEN_TABLE}
+        run.handover(ticket).put("source", {"rejects": corpus.rejects} | golden)
     builds.add_seconds(run.database, build.id, "plan", run.seconds["plan"])
     return ticket
+
+
+def _read(run: Run) -> Corpus:
+    return with_golden(run.kind.read(run.collection), run.collection)
 
 
 def _count_shards(run: Run, corpus: Corpus) -> int:
@@ -111,7 +118,7 @@ def _first_rows(findings: Tables) -> dict[str, list[dict[str, Any]]]:
 
 def load(run: Run, ticket: Ticket) -> None:
     with run.stage("load", ticket):
-        tables.load(run.database, ticket.build, run.handover(ticket).get_graph())
+        tables.load(run.database, ticket.build, diff.with_outline(run.handover(ticket).get_graph(), run.kind.schema))
 
 
 def refresh_statistics(run: Run, ticket: Ticket) -> None:
@@ -128,8 +135,9 @@ def audit(run: Run, ticket: Ticket) -> Build:
         build = builds.get(database, run.name, ticket.build)
         live = builds.get(database, run.name, build.replaces) if build.replaces else None
         stored_nodes, stored_edges = tables.count_rows(database, build.id)
+        graph = handover.get_graph()
         evidence = Evidence(
-            graph=handover.get_graph(),
+            graph=graph,
             schema=schema,
             rejects=handover.get("source")["rejects"],
             plans=build.plans,
@@ -137,11 +145,15 @@ def audit(run: Run, ticket: Ticket) -> Build:
             stored_edges=stored_edges,
             live=live,
             live_documents=tables.read_ids(database, live.id, schema.document) if live else None,
+            measured=audit_ranking(database, build, graph, live, handover.get("source").get(GOLDEN_TABLE)),
         )
+        reports.note_findings(run, build.id, evidence)
         builds.record_audit(database, build.id, quality.audit(evidence, run.collection.audit))
         build = builds.get(database, run.name, build.id)
+    # Retirement writes the reports, but a DAG run may end before it.
+    unwritten = [] if run.alone else notices.attempt(reports.save_reports, run)
     if build.state == "blocked":
-        raise BuildBlockedError(describe_block(build))
+        raise BuildBlockedError(" ".join([describe_block(build), *map(str, unwritten)]))
     return build
 
 
@@ -186,8 +198,8 @@ def mirror(run: Run) -> bool:
 
 
 def retire(run: Run) -> list[int]:
-    """Drops the builds that are no longer kept, and the hand-over files of those that are finished."""
-    with run.stage("retire"):
+    """Drops the builds that are no longer kept and the hand-over files of finished ones, and writes the reports."""
+    with run.stage("retire"), reports.saving_reports(run):
         retired = retention.retire(run.database, run.name, run.collection.keep_builds)
         folders = run.work.names(f"runs/{run.name}")
         running = {str(number) for number in builds.unfinished(run.database, run.name)}

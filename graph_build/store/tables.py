@@ -87,11 +87,11 @@ def read_ids(database: Database, build: int, kind: str) -> pl.Series:
     return pl.Series("id", [row[0] for row in rows], pl.String)
 
 
-def read_artefacts(database: Database, build: int) -> dict[str, bytes]:
+def read_artefacts(database: Database, build: int, only: str | None = None) -> dict[str, bytes]:
     parts: dict[str, list[bytes]] = {}
     with reading(database, build):
-        query = "SELECT name, data FROM graph_build.artefacts WHERE build = %s ORDER BY name, part"
-        for name, data in database.execute(query, [build], binary=True):
+        query = "SELECT name, data FROM graph_build.artefacts WHERE build = %s AND name = coalesce(%s, name)"
+        for name, data in database.execute(f"{query} ORDER BY name, part", [build, only], binary=True):
             parts.setdefault(name, []).append(data)
     return {name: b"".join(pieces) for name, pieces in parts.items()}
 
