@@ -53,6 +53,10 @@ class Analyser:
     run: Callable[[Tables, pl.DataFrame | None, Shard, Progress], pl.DataFrame]
 
 
+# For a builder whose every decision depends on the whole corpus. The models' answers have a cache of their own.
+NO_ANALYSIS = Analyser(lambda _: "none", lambda *_: pl.DataFrame(schema={"id": pl.String}))
+
+
 @dataclass(frozen=True)
 class Models:
     """The optional models of a collection. During a build their answers are cached by content.

@@ -12,6 +12,7 @@ from graph_build.config.faq import Chunking, Terms, Weighting
 from graph_build.config.models import Embedder, Llm
 from graph_build.config.search import Search
 from graph_build.config.section import Location, Section
+from graph_build.config.skills import Skills
 from graph_build.config.sources import Columns
 
 MAX_NAME_LENGTH = 100
@@ -61,6 +62,7 @@ class Collection(Section):
     terms: Terms = Terms()
     graph: Weighting = Weighting()
     api: Apis = Apis()
+    skills: Skills = Skills()
     embedder: Embedder | None = None
     llm: Llm | None = None
     search: Search = Search()

@@ -8,6 +8,7 @@ from graph_build.kind import Kind
 _MODULES = {
     "faq": "graph_build.faq.kind",
     "api": "graph_build.apis.kind",
+    "skills": "graph_build.skills.kind",
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from graph_build.config.audit import Threshold
 from graph_build.history import Check
-from graph_build.quality import apis, drift, faq, structure
+from graph_build.quality import apis, drift, faq, skills, structure
 from graph_build.quality.evidence import MAX_OFFENDERS, Evidence, Measure, Measurement
 from graph_build.quality.suites import Rule, load_rules, validate
 from graph_build.sources.privacy import mask
@@ -13,7 +13,11 @@ from graph_build.sources.privacy import mask
 MAX_OFFENDER_LENGTH = 200
 
 # What expectations/<kind>.json judges, beyond the measurements that all kinds share.
-KIND_MEASURES: Mapping[str, Mapping[str, Measure]] = {"faq": faq.MEASURES, "api": apis.MEASURES}
+KIND_MEASURES: Mapping[str, Mapping[str, Measure]] = {
+    "faq": faq.MEASURES,
+    "api": apis.MEASURES,
+    "skills": skills.MEASURES,
+}
 
 
 def check_thresholds(kind: str, thresholds: Mapping[str, Threshold]) -> None:

@@ -1,0 +1,1 @@
+"""Graphs of agent skills: which skill needs, follows, resembles or replaces which."""
