@@ -1,0 +1,232 @@
+"""Keeps the live build of each collection in memory, and moves on when another becomes live.
+
+A request never waits for a move, nor for the database: it takes whichever whole build is in memory.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from graph_build.config import Environment, collection_name
+from graph_build.errors import GraphBuildError, InputError, ServiceError
+from graph_build.history import Build
+from graph_build.pipeline.kinds import load_kind
+from graph_build.pipeline.searching import Searcher, open_search
+from graph_build.search.browsing import Browser, NotFoundError
+from graph_build.store import builds, tables
+from graph_build.store.database import Database, connect, database_url
+
+POLL_SECONDS = 0.5
+# A server that has said nothing for this long counts as down, though its connection is still open.
+SILENCE_SECONDS = 10
+# Before another try at a build that is itself at fault, such as one made by another release.
+RELOAD_SECONDS = 30
+SHOWN_NAME_LENGTH = 100
+
+# A row changes whenever its collection's status does.
+_CHANGES = """
+SELECT name, last_good_at, live_build, (
+    SELECT array_agg(id || state ORDER BY id)
+    FROM (SELECT id, state FROM graph_build.builds WHERE collection = name ORDER BY id DESC LIMIT 30) AS recent
+) AS states
+FROM graph_build.collections WHERE EXISTS (SELECT FROM graph_build.builds WHERE collection = name) ORDER BY name
+"""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Status:
+    """A collection as PostgreSQL last described it."""
+
+    collection: str
+    live: Build | None
+    builds: Sequence[Build]  # newest first
+    last_good_at: datetime | None  # the last run that published a build, or found the input unchanged
+    serving: int | None = None  # the build in memory
+    problem: str | None = None  # why that is not the live one
+
+    @property
+    def kind(self) -> str:
+        return (self.live or self.builds[0]).kind
+
+
+@dataclass
+class _Slot:
+    """What is in memory of one collection. Whoever loads holds the lock; readers need none."""
+
+    loaded: tuple[Searcher, Browser | None] | None = None
+    problem: str | None = None
+    retry_at: float = 0
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Follower:
+    """With `preload`, every collection is loaded whole; otherwise each part is loaded when it is first used."""
+
+    def __init__(self, environment: Environment, *, preload: bool) -> None:
+        self._environment, self._preload = environment, preload
+        self._seen: dict[str, tuple[tuple[Any, ...], Status]] = {}
+        self._slots: dict[str, _Slot] = {}
+        self._heard_at: float | None = None
+        self._looking, self._closed = threading.Lock(), threading.Event()
+        self._watcher = threading.Thread()
+        with ExitStack() as stack:
+            stack.enter_context(database_url(environment))
+            self._look_now()
+            self._cluster = stack.pop_all()
+        self._keep_watching()
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._watcher.is_alive():
+            self._watcher.join(SILENCE_SECONDS)
+        self._cluster.close()
+        self._slots = {}
+
+    @property
+    def connected(self) -> bool:
+        return self._heard_at is not None and time.monotonic() - self._heard_at < SILENCE_SECONDS
+
+    def statuses(self) -> list[Status]:
+        self._keep_watching()
+        return [self.status(name) for name in self._seen]
+
+    def status(self, name: str) -> Status:
+        name = self._known(name)
+        seen, slot = self._seen[name][1], self._slot(name)
+        serving = slot.loaded[0].build.id if slot.loaded else None
+        return Status(name, seen.live, seen.builds, seen.last_good_at, serving, slot.problem)
+
+    def searcher(self, name: str) -> Searcher:
+        name = self._known(name)
+        return (self._slot(name).loaded or self._load(name))[0]
+
+    def browser(self, name: str) -> tuple[Searcher, Browser]:
+        """Both are of one build."""
+        name = self._known(name)
+        searcher, browser = self._slot(name).loaded or (None, None)
+        while searcher is None or browser is None:
+            searcher, browser = self._load(name, browse=True)
+        return searcher, browser
+
+    def refresh(self) -> None:
+        """Returns once what is in memory is live, or has failed to load."""
+        self._keep_watching()
+        self._look_now()
+        for name in self._behind():
+            self._move(name)
+
+    def _slot(self, name: str) -> _Slot:
+        return self._slots.get(name) or self._slots.setdefault(name, _Slot())
+
+    def _known(self, name: str) -> str:
+        self._keep_watching()
+        name = collection_name(name)
+        if name not in self._seen and self.connected:
+            self._look_now()  # it may have been built a moment ago
+        if name not in self._seen:
+            known = ", ".join(self._seen)
+            hint = f"The collections are: {known}." if known else "Build one with `graph-build build`."
+            shown = name[:SHOWN_NAME_LENGTH].encode(errors="replace").decode()
+            raise NotFoundError(f'There is no collection "{shown}". {hint}')
+        return name
+
+    def _keep_watching(self) -> None:
+        if self._closed.is_set():
+            raise InputError("This client is closed. Use it inside its `with` block, or make another.")
+        # A thread does not survive a fork, such as a web server's into its workers.
+        if not self._watcher.is_alive():
+            watcher = threading.Thread(target=self._watch, name="graph-build-follower", daemon=True)
+            watcher.start()
+            self._watcher = watcher
+
+    def _watch(self) -> None:
+        while not self._closed.wait(POLL_SECONDS):
+            try:
+                with connect(self._environment) as database:
+                    while not self._closed.is_set():
+                        self._look(database)
+                        for name in self._behind():
+                            slot = self._slot(name)
+                            if not slot.lock.locked() and time.monotonic() >= slot.retry_at:
+                                threading.Thread(target=self._move, args=[name], daemon=True).start()
+                        self._closed.wait(POLL_SECONDS)
+            except (GraphBuildError, OSError) as error:
+                if self._heard_at is not None:
+                    log.warning("%s Answering from the builds in memory meanwhile.", error)
+                self._heard_at = None
+
+    def _look_now(self) -> None:
+        with connect(self._environment) as database:
+            self._look(database)
+
+    def _look(self, database: Database) -> None:
+        # Held throughout, so that an older look cannot overwrite a newer one.
+        with self._looking:
+            seen = {}
+            for row in database.execute(_CHANGES).fetchall():
+                name, last_good_at, *_ = row
+                if name in self._seen and self._seen[name][0] == row:
+                    seen[name] = self._seen[name]
+                else:
+                    live, history = builds.live(database, name), builds.history(database, name)
+                    seen[name] = row, Status(name, live, history, last_good_at)
+            if self._seen and self._heard_at is None:
+                log.info("PostgreSQL answers again.")
+            self._seen, self._heard_at = seen, time.monotonic()
+
+    def _behind(self) -> list[str]:
+        behind = []
+        for name, (_, status) in self._seen.items():
+            slot = self._slot(name)
+            if status.live and (not _same(slot.loaded[0].build, status.live) if slot.loaded else self._preload):
+                behind.append(name)
+            elif slot.loaded:
+                slot.problem, slot.retry_at = None, 0
+        return behind
+
+    def _move(self, name: str) -> None:
+        slot = self._slot(name)
+        try:
+            self._load(name)
+        except Exception as error:
+            expected = isinstance(error, GraphBuildError)
+            problem = f'The live build of "{name}" could not be loaded: {error if expected else type(error).__name__}'
+            if problem != slot.problem and not self._closed.is_set():
+                log.error("%s", problem, exc_info=not expected)
+            slot.problem = problem
+            slot.retry_at = time.monotonic() + (0 if isinstance(error, ServiceError) else RELOAD_SECONDS)
+
+    def _load(self, name: str, *, browse: bool = False) -> tuple[Searcher, Browser | None]:
+        """Loads as much of the live build as was in use of the last one, and only then lets requests see it."""
+        slot = self._slot(name)
+        with slot.lock:
+            if not self._seen[name][1].live:
+                self._look_now()
+            if not (live := self._seen[name][1].live):
+                raise NotFoundError(f'"{name}" has no published build yet. `graph-build status {name}` says why.')
+            searcher, browser = slot.loaded or (None, None)
+            browse = browse or self._preload or browser is not None
+            if searcher is None or not _same(searcher.build, live):
+                searcher, browser = open_search(name, self._environment, live.id), None
+                if slot.loaded or self._preload:
+                    with suppress(GraphBuildError):
+                        searcher.search(name, 1)  # models load on first use, which no request should wait for
+                log.info('Loaded build %d of "%s".', live.id, name)
+            if browse and browser is None:
+                with connect(self._environment) as database:
+                    graph = tables.read_graph(database, live.id)
+                browser = Browser(graph, load_kind(live.kind).schema)
+            slot.loaded, slot.problem = (searcher, browser), None
+            return slot.loaded
+
+
+def _same(one: Build, other: Build) -> bool:
+    # A database that is restored or made anew gives out the same numbers again.
+    return (one.id, one.started_at) == (other.id, other.started_at)
