@@ -42,6 +42,11 @@ class Evaluation:
     unanswerable: Sequence[str]
     degraded: Sequence[str]
 
+    @property
+    def final(self) -> NDArray[np.float64]:
+        """The reciprocal ranks after the last stage."""
+        return [*self.stages.values()][-1].reciprocal_ranks if self.stages else np.zeros(0)
+
     def broken(self, before: NDArray[np.float64], after: NDArray[np.float64]) -> list[dict[str, Any]]:
         """The questions whose answer fell, the worst first. A rank of None is outside the top ten."""
 

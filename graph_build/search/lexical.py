@@ -12,6 +12,9 @@ from graph_build.search.scores import Scores
 
 # BM25's usual constants.
 SATURATION, LENGTH_NORMALISATION = 1.2, 0.75
+FULL_IMPACT = 2**16 - 1
+# Past this many postings a question's commonest features, which weigh least, are left out.
+MAX_POSTINGS = 500_000
 
 
 class Field(NamedTuple):
@@ -33,35 +36,52 @@ class Postings:
 
     starts: NDArray[np.integer]
     rows: NDArray[np.integer]
-    impacts: NDArray[np.float16]
+    impacts: NDArray[np.uint16]  # in units of 1 / FULL_IMPACT
     documents: int
 
     @classmethod
-    def build(cls, fields: Sequence[Field], saturation: float = SATURATION) -> Self:
+    def build(
+        cls, fields: Sequence[Field], saturation: float = SATURATION, features: sparse.csr_array | None = None
+    ) -> Self:
+        """If the fields count words, `features` says how often each word holds each feature."""
         total = None
         for counts, weight, normalisation in fields:
-            lengths = counts.sum(axis=1)
+            lengths = counts.sum(axis=1) if features is None else counts @ features.sum(axis=1)
             usual = lengths.sum() / max(np.count_nonzero(lengths), 1) or 1
             scale = (weight / (1 - normalisation + normalisation * np.maximum(lengths, 1) / usual)).astype(np.float32)
-            data = counts.data * np.repeat(scale, np.diff(counts.indptr))
-            part = sparse.csr_array((data, counts.indices, counts.indptr), counts.shape).tocsc()
+            part = counts.T.tocsr().astype(np.float32, copy=False)
+            part.data *= scale[part.indices]
             total = part if total is None else total + part
         assert total is not None
-        documents = total.shape[0]
-        impacts = (total.data / (total.data + saturation)).astype(np.float16)
-        return cls(total.indptr, total.indices.astype(np.min_scalar_type(documents)), impacts, documents)
+        if features is not None:
+            total = features.T.tocsr() @ total
+        total.data /= total.data + np.float32(saturation)
+        return cls.of(total)
+
+    @classmethod
+    def of(cls, weights: sparse.csr_array) -> Self:
+        """From weights between 0 and 1, with a row for each feature and a column for each document."""
+        documents = weights.shape[1]
+        impacts = np.multiply(weights.data, FULL_IMPACT, out=np.empty(weights.nnz, np.uint16), casting="unsafe")
+        return cls(weights.indptr, weights.indices.astype(np.min_scalar_type(documents)), impacts, documents)
 
     def rarity(self, features: NDArray[np.intp]) -> NDArray[np.float32]:
         return rarity(self.starts[features + 1] - self.starts[features], self.documents)
 
     def score(self, features: NDArray[np.intp], weights: NDArray[np.floating]) -> Scores:
         """`weights` are usually the features' `rarity`."""
-        if not len(features):
+        first, counts = self.starts[features], self.starts[features + 1] - self.starts[features]
+        if counts.sum() > MAX_POSTINGS:
+            rarest = np.argsort(counts, kind="stable")
+            kept = rarest[np.cumsum(counts[rarest]) - counts[rarest] < MAX_POSTINGS]
+            first, counts, weights = first[kept], counts[kept], weights[kept]
+        if not counts.any():
             return np.zeros(self.documents)
-        first, last = self.starts[features], self.starts[features + 1]
-        spans = list(map(slice, first.tolist(), last.tolist()))
-        impacts = np.concatenate([self.impacts[span] for span in spans]) * np.repeat(weights, last - first)
-        return np.bincount(np.concatenate([self.rows[span] for span in spans]), impacts, self.documents).astype(float)
+        spans = list(map(slice, first.tolist(), (first + counts).tolist()))
+        impacts = np.repeat(weights.astype(float) / FULL_IMPACT, counts)
+        impacts *= np.concatenate([self.impacts[span] for span in spans])
+        rows = np.concatenate([self.rows[span] for span in spans], dtype=np.intp)
+        return np.bincount(rows, impacts, self.documents).astype(float, copy=False)
 
     def parts(self) -> dict[str, Any]:
         """For `pack`. `Postings(**parts)` is the way back."""

@@ -25,7 +25,7 @@ def transitions(edges: pl.DataFrame, nodes: int, reverse: Mapping[str, float]) -
     return sparse.csr_array((flow[kept] / outflow[kept], (reaches[kept], leaves[kept])), shape=(nodes, nodes))
 
 
-def pagerank(flows: sparse.csr_array, seeds: Scores, restart: float, steps: int = MAX_STEPS) -> Scores:
+def pagerank(flows: sparse.csr_array | Scores, seeds: Scores, restart: float, steps: int = MAX_STEPS) -> Scores:
     """s = restart·p + (1 - restart)·Tᵀs, where p is `seeds` scaled to sum to 1. Dead ends lead back to the seeds."""
     if not (total := seeds.sum()):
         return np.zeros(len(seeds))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from graph_build.search.results import Hit
 
 # A hit with less than this share of the best one's score is seldom the answer.
-CUT = 0.6
+CUT = 0.7
 # MMR's weight of relevance against novelty.
 RELEVANCE = 0.7
 # Passages that share this much of their text say the same thing.

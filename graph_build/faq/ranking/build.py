@@ -1,17 +1,101 @@
-"""Adds to an FAQ graph what search needs."""
+"""Adds to an FAQ graph what search needs: the references between documents, and a calibrated index."""
 
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from graph_build.config import Collection
 from graph_build.faq.assemble import assemble
-from graph_build.faq.ranking.index import build_index
-from graph_build.faq.sequence import resolve
-from graph_build.graph import Graph
+from graph_build.faq.ranking import references
+from graph_build.faq.ranking.calibration import calibrate, probe_trials
+from graph_build.faq.ranking.citations import link_table
+from graph_build.faq.ranking.entities import EntityGraph
+from graph_build.faq.ranking.index import Index, Weights
+from graph_build.faq.ranking.lexicon import Lexicon, spread
+from graph_build.faq.ranking.passages import Passages
+from graph_build.faq.sequence import WordSequence, dictionary_of, resolve
+from graph_build.faq.term_files import term_file
+from graph_build.graph import EDGES, WEIGHT_DECIMALS, Graph
 from graph_build.kind import Models, Tables
+from graph_build.search.dense import dense_parts
+from graph_build.search.golden import GOLDEN_TABLE, resolve_golden
 
 
 def assemble_searchable(tables: Tables, analysis: pl.DataFrame, collection: Collection, models: Models) -> Graph:
     graph = assemble(tables, analysis, collection, models)
-    return replace(graph, artefacts=build_index(tables, resolve(tables, analysis)))
+    return make_searchable(graph, tables, resolve(tables, analysis), models)
+
+
+def make_searchable(graph: Graph, tables: Tables, sequence: WordSequence, models: Models) -> Graph:
+    documents, chunks = tables["documents"], tables["chunks"]
+    laws = references.find_articles(documents)
+    citations, named = references.find_citations(documents["text"], laws), references.find_named_questions(documents)
+
+    words = _indexed_words(sequence.words, named.filter("alone"))
+    lexicon, features = Lexicon.build(sequence)
+    owners = documents["id"].gather(chunks["document"])
+    synonyms = term_file(tables, "synonyms").group_by("same_as", maintain_order=True).agg("term")
+    index = Index(
+        documents=documents.select("id", "title", "text"),
+        chunks=chunks.select("start", "end"),
+        passages=Passages.build(lexicon, features, words, chunks["document"].to_numpy().astype(np.intp)),
+        graph=EntityGraph.build(graph, _node_rows(graph, "chunk:" + owners + "#" + chunks["index"].cast(pl.String))),
+        links=link_table(citations, laws),
+        dense=dense_parts(models.embed_passages(_texts_to_embed(tables))) if models.embed_passages else {},
+        dictionary=dictionary_of(tables),
+        synonyms=synonyms["term"].to_list(),
+        weights=Weights(),
+    )
+    golden = resolve_golden(tables[GOLDEN_TABLE], index.documents) if GOLDEN_TABLE in tables else []
+    weights, finding = calibrate(index, golden, lambda: probe_trials(index, sequence, words, features, models), models)
+
+    links = references.weigh_references(pl.concat([citations, named.select(citations.columns)]))
+    return replace(
+        graph,
+        edges=_with_references(graph, links, _node_rows(graph, "document:" + documents["id"])),
+        findings={**graph.findings, "search_weights": finding},
+        artefacts=replace(index, weights=weights).artefacts(),
+    )
+
+
+def _indexed_words(words: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """Without boilerplate, and without links to other FAQs, which would match those FAQs' questions."""
+    left_out = words["boilerplate"].to_numpy().copy()
+    if links.height:
+
+        def place(document: str, in_body: pl.Expr, offset: str) -> pl.Expr:
+            return (pl.col(document).cast(pl.Int64) * 2 + in_body) * 2**32 + pl.col(offset)
+
+        places = words.select(place("document", ~pl.col("in_title"), "start")).to_series().to_numpy()
+        first, end = (
+            places.searchsorted(links.select(place("source", pl.lit(1), at)).to_series()) for at in ("start", "end")
+        )
+        left_out[spread(first, end - first)] = True
+    return words.select("document", "chunk", "in_title", "sentence", "gap", "reading").filter(~left_out)
+
+
+def _texts_to_embed(tables: Tables) -> list[str]:
+    documents = tables["documents"].select("title", "text").rows()
+    spans = tables["chunks"].select("document", "start", "end").iter_rows()
+    return [f"{documents[row][0]}\n{documents[row][1][start:end]}".strip() for row, start, end in spans]
+
+
+def _node_rows(graph: Graph, ids: pl.Series) -> NDArray[np.uint32]:
+    return graph.nodes["id"].search_sorted(ids).to_numpy()
+
+
+def _with_references(graph: Graph, links: pl.DataFrame, nodes: NDArray[np.uint32]) -> pl.DataFrame:
+    if links.is_empty():
+        return graph.edges
+    edges = links.select(
+        source=nodes[links["source"].to_numpy()],
+        target=nodes[links["target"].to_numpy()],
+        kind=pl.lit("REFERS_TO"),
+        weight=pl.col("weight").round(WEIGHT_DECIMALS),
+        properties=None,
+    )
+    # No other kind of edge joins two documents, so the ends alone give the order.
+    ends = pl.col("source").cast(pl.UInt64) * 2**32 + pl.col("target")
+    return pl.concat([graph.edges, edges.cast(EDGES)]).sort(ends, maintain_order=True)

@@ -1,28 +1,55 @@
-"""Builds the search index of an FAQ corpus."""
+"""The search index of an FAQ build, and its stored form."""
 
-import numpy as np
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
 import polars as pl
-from scipy import sparse
 
-from graph_build.faq.sequence import WordSequence, dictionary_of
-from graph_build.kind import Tables
-from graph_build.search.lexical import Field, Postings
-from graph_build.search.packing import nest, pack
+from graph_build.faq.ranking.entities import EntityGraph
+from graph_build.faq.ranking.passages import Passages
+from graph_build.search.packing import nest, pack, unpack, within
 
-ARTEFACT, VERSION = "search", 0
+ARTEFACT = "search"
+# Builds outlive releases. Whoever changes the parts raises this, and teaches `Index.open` to read the earlier ones.
+VERSION = 1
 
 
-def build_index(tables: Tables, sequence: WordSequence) -> dict[str, bytes]:
-    found = sequence.morphemes().filter(pl.col("tag").str.contains("^(N|V[VA]|XR|S[LNH])"))
-    found = found.with_columns(pl.col("form").str.to_lowercase())
-    forms = found["form"].unique().sort()
-    cells = (found["reading"].to_numpy(), (found["form"].rank("dense") - 1).to_numpy())
-    features = sparse.csr_array((np.ones(found.height), cells), (sequence.readings.height, len(forms)))
-    fields = []
-    for in_title, weight in ((True, 3), (False, 1)):
-        words = sequence.words.filter(pl.col("in_title") == in_title, ~pl.col("boilerplate"))
-        cells = (words["document"].to_numpy(), words["reading"].to_numpy())
-        uses = sparse.csr_array((np.ones(words.height), cells), (tables["documents"].height, features.shape[0]))
-        fields.append(Field(uses @ features, weight))
-    parts = {"documents": tables["documents"], "forms": forms.to_frame(), "dictionary": dictionary_of(tables)}
-    return {ARTEFACT: pack(VERSION, parts | nest("postings", Postings.build(fields).parts()))}
+class Weights(NamedTuple):
+    """What each optional signal has earned in this build."""
+
+    dense: float = 0.0
+    entities: float = 0.0
+    citations: float = 0.0
+
+
+@dataclass(frozen=True)
+class Index:
+    documents: pl.DataFrame  # id, title, text
+    chunks: pl.DataFrame  # start, end
+    passages: Passages
+    graph: EntityGraph
+    links: pl.DataFrame
+    dense: Mapping[str, Any]  # empty without an embedder
+    dictionary: list[str]
+    synonyms: list[list[str]]
+    weights: Weights
+
+    def artefacts(self) -> dict[str, bytes]:
+        parts = {name: getattr(self, name) for name in _PLAIN} | {"weights": self.weights._asdict()}
+        parts |= nest("passages", self.passages.parts()) | nest("graph", self.graph.parts()) | nest("dense", self.dense)
+        return {ARTEFACT: pack(VERSION, parts)}
+
+    @classmethod
+    def open(cls, artefacts: Mapping[str, bytes]) -> Self:
+        parts = unpack(artefacts, ARTEFACT, VERSION)
+        return cls(
+            **{name: parts[name] for name in _PLAIN},
+            passages=Passages.of(within("passages", parts)),
+            graph=EntityGraph.of(within("graph", parts)),
+            dense=within("dense", parts),
+            weights=Weights(**parts["weights"]),
+        )
+
+
+_PLAIN = ("documents", "chunks", "links", "dictionary", "synonyms")
