@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from graph_build.config.skills import Skills
 from graph_build.errors import GraphBuildError
@@ -42,20 +41,13 @@ def build_index(skills: pl.DataFrame, counts: Counts, edges: pl.DataFrame, setti
         "tokens": counts.tokens,
         "semantic_weight": settings.semantic_weight,
         **nest("bm25", Postings.build(fields, SATURATION).parts()),
-        **nest("whole", _postings(counts.whole).parts()),
-        **nest("head", _postings(counts.directions(counts.head)).parts()),
+        **nest("whole", Postings.of(counts.whole.T.tocsr()).parts()),
+        **nest("head", Postings.of(counts.directions(counts.head).T.tocsr()).parts()),
     }
     if models.embed_passages and settings.semantic_weight:
         heads = [f"{' '.join(words(name))}. {text}" for name, text in skills.select("id", "description").iter_rows()]
         parts |= nest("dense", dense_parts(models.embed_passages(heads)))
     return pack(VERSION, parts)
-
-
-def _postings(rows: sparse.csr_array) -> Postings:
-    columns, skills = rows.tocsc(), rows.shape[0]
-    return Postings(
-        columns.indptr, columns.indices.astype(np.min_scalar_type(skills)), columns.data.astype(np.float16), skills
-    )
 
 
 class TextIndex:
