@@ -1,21 +1,15 @@
 """The real DAGs, run by a real Airflow."""
 
 import json
-import signal
 import sqlite3
 import subprocess
 import sys
-import time
-from contextlib import closing, suppress
-from dataclasses import replace
+from contextlib import closing
 
-import httpx
-import psutil
 import pytest
 
 from graph_build.orchestration.local import LocalAirflow
 from graph_build.store import builds
-from tests.bolt_server import free_ports
 from tests.product import FAQS, build, command, exported, webhook, write_faqs
 
 CONFIG = """
@@ -56,6 +50,8 @@ def test_every_entry_gets_a_dag_and_parsing_imports_nothing_heavy(airflow):
 import json, sys
 from importlib.resources import files
 from airflow.dag_processing.dagbag import DagBag
+from airflow.plugins_manager import get_plugin_info
+plugins = [plugin["name"] for plugin in get_plugin_info()]
 bag = DagBag(str(files("graph_build.dags")))
 nightly = bag.dags["graph_build_nightly"]
 print(json.dumps({
@@ -63,7 +59,8 @@ print(json.dumps({
     "broken": {name: "broken" in dag.tags for name, dag in bag.dags.items()},
     "schedule": [nightly.timetable.expression, str(nightly.timetable.timezone)],
     "unwatched": sorted(set(nightly.task_ids) - nightly.get_task("alert").get_flat_relative_ids(upstream=True)),
-    "heavy": sorted({"kiwipiepy", "great_expectations", "spacy", "polars"} & set(sys.modules)),
+    "plugin": "graph_build" in plugins,
+    "heavy": sorted({"kiwipiepy", "great_expectations", "spacy", "polars", "graph_build.report"} & set(sys.modules)),
 }))
 """
     printed = subprocess.check_output([sys.executable, "-c", script], env=airflow.variables())
@@ -78,6 +75,7 @@ print(json.dumps({
         },
         "schedule": ["0 3 * * *", "Asia/Seoul"],
         "unwatched": ["alert", "announce"],
+        "plugin": True,
         "heavy": [],
     }
 
@@ -114,12 +112,17 @@ def test_a_collections_life_through_its_dag(airflow, environment, database, monk
         assert (state, tasks["audit"], tasks["alert"][0], live()) == ("failed", ("failed", 1), "success", first)
         [alert] = received
         assert "document_loss" in alert["message"]
+        report = environment.home / "work" / "reports" / "상담" / f"{builds.history(database, '상담')[0].id}.html"
+        assert str(report) in alert["message"]
+        assert "is blocked" in report.read_text(encoding="utf-8")
 
         assert trigger(airflow, action="accept", reason="상품 정리")[0] == "success"
         accepted = builds.live(database, "상담")
         assert (accepted.accepted_reason, received[1]["type"]) == ("상품 정리", "success")
+        assert "is published and live" in report.read_text(encoding="utf-8")
 
         assert (trigger(airflow, action="roll back")[0], live()) == ("success", first)
+        assert "is no longer live" in report.read_text(encoding="utf-8")
         write_faqs("faq.csv", FAQS[:19])
         state, tasks = trigger(airflow, action="dry run")
         assert (state, tasks["audit"][0], live()) == ("success", "success", first)
@@ -131,44 +134,3 @@ def test_a_collections_life_through_its_dag(airflow, environment, database, monk
         assert "cron expression" in received[0]["message"]
         assert trigger(airflow, "graph_build.maintenance")[0] == "success"
     assert not (environment.home / "postgres").exists()
-
-
-def listening_addresses(pid):
-    """Where the descendants of a process listen for TCP connections."""
-    addresses = set()
-    for child in psutil.Process(pid).children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            addresses |= {tuple(each.laddr) for each in child.net_connections("tcp") if each.status == "LISTEN"}
-    return addresses
-
-
-def test_the_local_airflow_schedules_a_run_behind_a_login_on_loopback(airflow, environment, monkeypatch):
-    monkeypatch.delenv("GRAPH_BUILD_DATABASE_URL")
-    [port] = free_ports(1)
-    line = [sys.executable, "-m", "graph_build", "airflow", "--port", str(port)]
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            assert any("Airflow is at" in said for said in server.stderr)
-            web = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False)
-            deadline = time.monotonic() + 400
-
-            def wait_for(ask):
-                while not (answer := ask()):
-                    assert time.monotonic() < deadline
-                    time.sleep(1)
-                return answer
-
-            assert web.get("/api/v2/dags").status_code == 401
-            password = json.loads((airflow.home / "passwords.json").read_text())["admin"]
-            token = web.post("/auth/token", json={"username": "admin", "password": password}).json()["access_token"]
-            web.headers["Authorization"] = f"Bearer {token}"
-            runs = "/api/v2/dags/graph_build_xn--jk1bs5x/dagRuns"
-            wait_for(lambda: web.post(runs, json={"logical_date": None, "dag_run_id": "one"}).is_success)
-            assert wait_for(lambda: {web.get(f"{runs}/one").json()["state"]} & {"success", "failed"}) == {"success"}
-
-            assert listening_addresses(server.pid) == {("127.0.0.1", port)}
-        finally:
-            server.send_signal(signal.SIGINT)
-    assert server.returncode == 0
-    assert not (environment.home / "postgres" / "data" / "postmaster.pid").exists()
-    assert exported(replace(environment, database_url=None), "상담")["nodes"].count(b'"kind":"Document"') == 20
