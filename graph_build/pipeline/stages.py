@@ -15,10 +15,12 @@ from graph_build.kind import Corpus, Shard, Tables
 from graph_build.pipeline import diff, notices, reports
 from graph_build.pipeline.fingerprint import fingerprint
 from graph_build.pipeline.model_cache import cached_models
+from graph_build.pipeline.ranking_audit import audit_ranking, with_golden
 from graph_build.pipeline.rejects import save_rejects
 from graph_build.pipeline.run import Run, Ticket
 from graph_build.quality import audit as quality
-from graph_build.quality.evidence import Evidence
+from graph_build.quality.evidence import Evidence, Measurement
+from graph_build.search.golden import GOLDEN_TABLE
 from graph_build.store import builds, feedback, retention, statistics, tables
 from graph_build.store.database import claim
 
@@ -33,11 +35,11 @@ def plan(run: Run, *, full: bool = False) -> Ticket:
         if not run.collection.sources:
             raise InputError(f'"{run.name}" has no sources. Name its files, or set `sources` in graph-build.toml.')
         quality.check_thresholds(run.kind.schema.name, run.collection.audit)
-        corpus = run.kind.read(run.collection)
+        corpus = _read(run)
         if not claim(run.database, "build", run.name, wait=False):
             run.observer("wait", 0, 0)
             claim(run.database, "build", run.name, wait=True)
-            corpus = run.kind.read(run.collection)  # what was read before the wait may be out of date
+            corpus = _read(run)  # what was read before the wait may be out of date
         save_rejects(run, corpus.rejects)
         if (uses := feedback.read(run.database, run.name, run.collection.kind)).height:
             corpus = replace(corpus, extras={**corpus.extras, "feedback": uses})
@@ -52,9 +54,14 @@ def plan(run: Run, *, full: bool = False) -> Ticket:
         # Two databases may share a work folder, and number their builds alike.
         ticket = Ticket(build.id, _count_shards(run, corpus), f"{build.id}-{uuid.uuid4().hex[:12]}", full)
         run.handover(ticket).put("prepared", prepared)
-        run.handover(ticket).put("source", {"rejects": corpus.rejects})
+        golden = {name: table for name, table in corpus.extras.items() if name == GOLDEN_TABLE}
+        run.handover(ticket).put("source", {"rejects": corpus.rejects} | golden)
     builds.add_seconds(run.database, build.id, "plan", run.seconds["plan"])
     return ticket
+
+
+def _read(run: Run) -> Corpus:
+    return with_golden(run.kind.read(run.collection), run.collection)
 
 
 def _count_shards(run: Run, corpus: Corpus) -> int:
@@ -128,8 +135,9 @@ def audit(run: Run, ticket: Ticket) -> Build:
         build = builds.get(database, run.name, ticket.build)
         live = builds.get(database, run.name, build.replaces) if build.replaces else None
         stored_nodes, stored_edges = tables.count_rows(database, build.id)
+        graph = handover.get_graph()
         evidence = Evidence(
-            graph=handover.get_graph(),
+            graph=graph,
             schema=schema,
             rejects=handover.get("source")["rejects"],
             plans=build.plans,
@@ -137,6 +145,8 @@ def audit(run: Run, ticket: Ticket) -> Build:
             stored_edges=stored_edges,
             live=live,
             live_documents=tables.read_ids(database, live.id, schema.document) if live else None,
+            measured=audit_ranking(database, build, graph, live, handover.get("source").get(GOLDEN_TABLE))
+            | ({"model_failures": Measurement(build.counts["model_failures"])} if run.collection.llm else {}),
         )
         reports.note_findings(run, build.id, evidence)
         builds.record_audit(database, build.id, quality.audit(evidence, run.collection.audit))

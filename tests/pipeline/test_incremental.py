@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from graph_build.korean.tagger import Tagger
 from graph_build.pipeline import diff, stages
-from tests.product import FAQS, build, exported, faq_run, write_faqs
+from tests.product import FAQS, build, exported, faq_run, json_server, write_faqs
 
 SOME = FAQS[:40]
 SENTENCES = [sentence + "." for row in FAQS[100:] for sentence in row[3].split(". ")]
@@ -103,3 +103,16 @@ def test_a_dry_run_publishes_nothing(environment):
     before = exported(environment)
     assert build(environment, SOME[2:], dry_run=True).status == "dry_run"
     assert exported(environment) == before
+
+
+def test_a_build_that_went_without_its_llm_says_so_and_is_made_again(environment):
+    reply = [503, {}]
+    with json_server(lambda *_: reply) as port:
+
+        def build_with_llm():
+            outcome = build(environment, SOME[:5], llm={"model": "m", "url": f"http://127.0.0.1:{port}"})
+            return outcome.status, [check.passed for check in outcome.build.checks if check.name == "model_failures"]
+
+        assert build_with_llm() == ("published", [False])
+        reply[:] = 200, {"choices": [{"message": {"content": "[]"}}]}
+        assert [build_with_llm(), build_with_llm()] == [("published", [True]), ("unchanged", [True])]
