@@ -81,7 +81,7 @@ def _defects(
     namesakes = [(name, found[1]) for name in ids if (found := re.fullmatch(r"(.+)~\d+", name))]
     rows = [
         *(("cycle", ids[rows[0]], " ↔ ".join(ids[row] for row in rows)) for rows in cycles(needs, len(ids))),
-        *(("dangling_reference", ids[row], f"there is no {name}") for row, name in sorted(references.dangling)),
+        *(("dangling_reference", ids[row], f"there is no skill {name}") for row, name in sorted(references.dangling)),
         *(("duplicate", name, f"another folder is named {folder}, too") for name, folder in namesakes),
         *(("duplicate", ids[later], f"nearly the same text as {ids[first]}") for first, later in sorted(copies)),
         *(("missing_description", name, None) for name in records.filter(description="")["id"]),

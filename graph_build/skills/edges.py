@@ -79,14 +79,12 @@ def _telling(item: str) -> frozenset[str]:
 
 
 def without_guessed_cycles(links: Sequence[Link], skills: int) -> list[Link]:
-    """Guessed dependencies that go round in a circle only show that the skills are used together."""
+    """Outputs and inputs that go round in a circle only show that the skills are used together."""
     needs = [(link.source, link.target) for link in links if link.kind == DEPENDENCY]
     circle = {row: number for number, rows in enumerate(cycles(needs, skills)) for row in rows}
     return [
         link._replace(kind=WORKFLOW)
-        if link.kind == DEPENDENCY
-        and link.origin != "declared"
-        and circle.get(link.source, -1) == circle.get(link.target)
+        if link.origin == "match" and circle.get(link.source, -1) == circle.get(link.target)
         else link
         for link in links
     ]

@@ -23,15 +23,15 @@ from graph_build.skills.schema import DEPENDENCY, REVERSE
 from graph_build.sources.text import normalise
 
 # The softmax that turns the best matches into seeds, PageRank's α, and what the walk may add to a match of up to 1.
-SEEDS, TEMPERATURE, RESTART, GRAPH_WEIGHT = 20, 0.1, 0.5, 0.6
+SEEDS, TEMPERATURE, RESTART, GRAPH_WEIGHT = 20, 0.1, 0.5, 1.0
 # The weight of an edge from each skill to itself. Without it, a skill's only edge would carry all, however weak.
 STAY = 0.2
 # What one of the best skills needs is worth this share of its score, even if it shares no word with the task.
-LEADERS, PREREQUISITE_SHARE = 3, 0.7
+LEADERS, PREREQUISITE_SHARE = 3, 0.9
 # The cosine between a task and its best skill at which confidence is one half.
-EVEN_COSINE = 0.1
+EVEN_COSINE = 0.12
 # A bundle holds up to this many matches, with at least this share of the best one's score, and what they need.
-BUNDLE_SKILLS, BUNDLE_CUT = 10, 0.3
+BUNDLE_SKILLS, BUNDLE_CUT = 10, 0.15
 MAX_TASK_LENGTH = 20_000
 
 

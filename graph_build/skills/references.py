@@ -27,10 +27,14 @@ _NEEDS_HEADING = re.compile(
 )
 _NEEDS_BEFORE = re.compile(
     r"(?i)\b(?:requires?|required (?:sub-)?(?:skills?|background|reading)|depends on|prerequisites?|assumes"
-    r"|builds on|relies on|(?:^|run |use |used )after|first,? (?:run|use|load|read))\b|먼저|선행"
+    r"|builds on|relies on|(?:^|run |use |used )after|first,? (?:run|use|load|read)|before [^,]*, (?:run|use|load|read))\b|먼저|선행"
 )
-_NEEDS_AFTER = re.compile(r"(?i)[`*\]]*(?: skill)?(?: first\b| beforehand| is required)|[^,]{0,12}(?:먼저|선행|필요)")
+_NEEDS_AFTER = re.compile(
+    r"(?i)[`*\]]*(?: skill)?(?: first\b| beforehand| before (?:\w+ )?this| is required)|[^,]{0,12}(?:먼저|선행|필요)"
+)
 _DENIED = re.compile(r"(?i)\b(?:not|never|no|without|optional(?:ly)?|if|prerequisites? (?:for|of|to))\b|n't|않|없|선택")
+# "Do this before opening X" says that X comes later.
+_LATER = re.compile(r"(?i)\bbefore (?:\w+ ){0,2}[`*]*(?:\w+-[\w-]+[`*]*,? (?:or |and )?[`*]*){0,5}$")
 _INSTEAD = re.compile(r"(?i)\binstead\b|\balternatives?\b|\brather than\b|대신")
 
 
@@ -88,7 +92,9 @@ class References:
             compound = "-" in name or "_" in name
             # Under "Dependencies", scikit-learn is a package, even if a skill has its name.
             kind = _meaning(before, after, lists_needs or bool(lists_packages and called_skill))
-            plainly_named = (compound or (quoted and kind == DEPENDENCY)) and not _ELSEWHERE.search(before)
+            plainly_named = (
+                compound or ((quoted or before.endswith(":")) and kind == DEPENDENCY)
+            ) and not _ELSEWHERE.search(before)
             if not (called_skill or plainly_named):
                 continue
             yield Link(row, target, kind, MENTIONED[kind], "mention", shorten(before + name + after, EVIDENCE_LENGTH))
@@ -102,4 +108,5 @@ def _meaning(before: str, after: str, lists_needs: bool) -> str:
     if _INSTEAD.search(f"{before[-NEAR:]} {after[:NEAR]}"):
         return ALTERNATIVE
     needed = lists_needs or _NEEDS_BEFORE.search(before) or _NEEDS_AFTER.match(after)
-    return DEPENDENCY if needed and not _DENIED.search(f"{before} {after[:NEAR]}") else WORKFLOW
+    denied = _DENIED.search(f"{before} {after[:NEAR]}") or _LATER.search(before)
+    return DEPENDENCY if needed and not denied else WORKFLOW

@@ -26,7 +26,7 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
         return {}, text
     rest = text[opening.end() :] if opening else text.lstrip()
     # Where the lines of dashes were forgotten, it ends at the first blank line or heading.
-    end = (opening and _CLOSING.search(rest)) or re.search(r"\n(?=\n|#|-{3,})|\Z", rest)
+    end = (opening and _CLOSING.search(rest)) or re.search(r"\n(?:-{3,}|(?=\n|#))|\Z", rest)
     assert end
     if end.start() > MAX_CHARACTERS:
         raise InputError(f"its front matter has more than {MAX_CHARACTERS:,} characters, the limit. Shorten it")
@@ -45,7 +45,7 @@ def _value(key: str, typed: str) -> Any:
         return "\n".join(line for line in typed.split("\n") if not line.startswith("#"))
     try:
         return _plain(yaml.compose(f"key: {typed}", yaml.BaseLoader).value[0][1], set(), 0)
-    except (yaml.YAMLError, ValueError):
+    except (yaml.YAMLError, ValueError, OverflowError):  # the last two for an escape that is no character
         return _BLOCK_MARK.sub("", typed.strip()).strip("\"'")
     except RecursionError:
         raise _too_deep() from None

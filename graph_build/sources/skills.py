@@ -34,7 +34,7 @@ SKILLS = pl.Schema(
 )
 # Under a key that lists skills, these list other things.
 _NOT_SKILLS = re.compile(r"bins?|any-?bins|env|config|os|python|pip|npm|node|packages|tools|scripts|references|assets")
-_ITEM_BREAK = re.compile(r"[,;\n](?![^()]*\))")
+_ITEM_BREAK = re.compile(r"[,;\n](?![^()]{0,200}\))")
 MAX_ITEMS = 200
 
 
