@@ -11,6 +11,7 @@ demo: install
 install: .venv/installed postgresql
 
 test: .venv/installed-dev postgresql
+	@scripts/install-system-package chromium
 	$(BIN)/python -m pytest -m "not distributed" --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev

@@ -1,4 +1,4 @@
-"""A real Chromium, which .ci/install-browser installs."""
+"""A real Chromium, which scripts/install-system-package chromium installs."""
 
 import shutil
 from urllib.parse import urlsplit
@@ -19,7 +19,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     program = shutil.which("chromium")
-    assert program, "Chromium is not on PATH. Run .ci/install-browser."
+    assert program, "Chromium is not on PATH. Run scripts/install-system-package chromium."
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=OFFLINE) as browser:
         yield browser
 
