@@ -46,7 +46,7 @@ def assemble(tables: Tables, _: pl.DataFrame, collection: Collection, models: Mo
 
 
 def _stated_pairs(tables: Tables) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The pairs of parameters that people have stated, and the inputs that they name in vain."""
+    """The pairs of parameters that people have stated, and those among them that do not exist."""
     verdict = pl.when("direct").then(pl.lit("strong")).otherwise(pl.lit("weak"))
     stated = pl.concat(
         [
@@ -55,9 +55,14 @@ def _stated_pairs(tables: Tables) -> tuple[pl.DataFrame, pl.DataFrame]:
         ]
     ).filter(pl.col("source_api") != pl.col("target_api"))
     inputs = tables["parameters"].filter("is_input").select(target_api="api", input_param="path")
-    stale = stated.join(inputs, on=inputs.columns, how="anti")
-    names = stale.select(name=pl.concat_str("target_api", "input_param", separator=" ")).unique().sort("name")
-    return stated.join(inputs, on=inputs.columns, how="semi"), names
+    outputs = tables["parameters"].filter(~pl.col("is_input")).select(source_api="api", output_param="path")
+    # A link or a declaration may know an output that no schema shows. A verdict was given on one that a schema did.
+    judged = stated.filter(pl.col("output_param") != RESULT, basis="verdict")
+    stale = pl.concat(
+        [stated.join(inputs, on=inputs.columns, how="anti"), judged.join(outputs, on=outputs.columns, how="anti")]
+    )
+    names = stale.select(name=pl.format("{} {} → {} {}", *PAIR)).unique().sort("name")
+    return stated.join(stale, on=stated.columns, how="anti"), names
 
 
 def _named(pairs: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
@@ -86,7 +91,7 @@ def _tables(catalogue: Catalogue, feeds: pl.DataFrame, requires: pl.DataFrame) -
             properties=pl.struct("api", "direction", "path", "type", "required", "description").struct.json_encode(),
         )
 
-    described = pl.struct(pl.exclude("id")).struct.json_encode()
+    described = pl.struct(pl.exclude("id", "examples")).struct.json_encode()
     nodes = pl.concat(
         [
             apis.select(id="api:" + pl.col("id"), kind=pl.lit("Api"), label="id", hub=False, properties=described),

@@ -1,5 +1,6 @@
 """The first two steps of the cascade: rules, then similarity. No step looks at every pair."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +9,15 @@ from numpy.typing import NDArray
 
 from graph_build.apis import keys
 from graph_build.apis.catalogue import Catalogue
+from graph_build.apis.vocabulary import ACTION_OF
 from graph_build.kind import Embed
 from graph_build.search.dense import Vectors
 from graph_build.search.identifiers import words
 
-# The outputs that one key of one input is compared with, in its group, its service and the whole collection.
-PER_SCOPE = {"group": 24, "service": 24, "all": 6}
+# The outputs that one key of one input is compared with, among the operations that share a rare word
+# with its own, in its service, and in the whole collection.
+PER_SCOPE = {"topic": 8, "service": 24, "all": 6}
+TOPICS = 3
 MIN_COSINE = 0.5
 NEIGHBOURS = 5
 # Up to this many comparisons, making them all is quicker than building an index.
@@ -33,31 +37,22 @@ class Candidates:
 def find_candidates(catalogue: Catalogue, embed: Embed | None) -> Candidates:
     inputs, outputs = _eligible(catalogue)
     wanted, things = keys.wanted(catalogue, inputs)
-    wanted = wanted.join(inputs.select("row", "api", "required", "service", "group"), on="row")
+    wanted = wanted.join(inputs.select("row", "api", "required", "service", "topic"), on="row")
     offered = keys.offered(catalogue, things, set(wanted["key"]))
-    offered = offered.join(outputs.select("row", "api", "many", "depth", "service", "group"), on="row")
+    offered = offered.join(outputs.select("row", "api", "many", "depth", "service", "topic"), on="row")
     offered, echoes = _split_echoes(offered, wanted)
     lexical = pl.concat(_matches(wanted, offered, scope) for scope in PER_SCOPE)
-    parts = [lexical]
-    if embed:
-        parts.append(
-            _neighbours(
-                inputs.filter("required"),
-                outputs.filter(pl.col("depth") < 2).join(echoes, on="row", how="anti", maintain_order="left"),
-                embed,
-            )
-        )
+    near_top = outputs.filter(pl.col("depth") < 2).join(echoes, on="row", how="anti", maintain_order="left")
     pairs = (
-        pl.concat(parts, how="diagonal")
+        pl.concat([lexical, _neighbours(inputs.filter("required"), near_top, embed)], how="diagonal")
         .group_by("output", "input")
-        .agg(pl.all().exclude("key").max(), pl.col("key").sort_by("name", "key").last())
+        .max()
         .with_columns(pl.col(pl.Float64).fill_null(0), pl.col("circular").fill_null(False))
         .join(outputs.select(output="row", source="api", output_type="type"), on="output")
         .join(inputs.select(input="row", target="api", input_type="type"), on="input")
         .filter(pl.col("source") != pl.col("target"), _COMPATIBLE)
         .sort("input", "output")
     )
-    pairs = pairs if embed else pairs.with_columns(cosine=0.0)
     return Candidates(
         pairs, _count(catalogue.outputs, catalogue.inputs, pl.lit(True)), _count(outputs, inputs, _COMPATIBLE)
     )
@@ -73,15 +68,20 @@ def _eligible(catalogue: Catalogue) -> tuple[pl.DataFrame, pl.DataFrame]:
     scopes = catalogue.apis.with_row_index("api").select(
         "api",
         "service",
-        group=pl.col("service")
-        + "/"
-        + pl.Series([s.nouns[0][0] if s.nouns else "" for s in subjects], dtype=pl.String),
+        topic=pl.Series(_topics(catalogue), dtype=pl.List(pl.String)),
         deletes=pl.Series([subject.action == "delete" for subject in subjects], dtype=pl.Boolean),
     )
     is_detail = (pl.col("depth") > 0) & ~pl.col("required") & ((pl.col("role") != "handle") | (pl.col("depth") > 1))
     inputs = catalogue.inputs.filter(pl.col("noise") == "", pl.col("role") != "choice", ~is_detail)
     outputs = catalogue.outputs.join(scopes, on="api", maintain_order="left").filter(~pl.col("deletes"), noise="")
     return inputs.join(scopes, on="api", maintain_order="left"), outputs
+
+
+def _topics(catalogue: Catalogue) -> list[list[str]]:
+    """The rarest words of each operation's name that another has too, such as a vendor's."""
+    holders = Counter(word for name in catalogue.names for word in set(name))
+    shared = ({word for word in name if holders[word] > 1 and word not in ACTION_OF} for name in catalogue.names)
+    return [sorted(own, key=lambda word: (holders[word], word))[:TOPICS] for own in shared]
 
 
 def _count(outputs: pl.DataFrame, inputs: pl.DataFrame, rule: pl.Expr) -> int:
@@ -96,15 +96,19 @@ def _count(outputs: pl.DataFrame, inputs: pl.DataFrame, rule: pl.Expr) -> int:
 
 def _split_echoes(offered: pl.DataFrame, wanted: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """An operation that hands back the id that it was given is no source of it. One that lists others is a poor one."""
-    needed = wanted.filter("required", "named", pl.col("fit") >= keys.SURE).select("api", "key", circular=True).unique()
+    needed = (
+        wanted.filter("required", "named", pl.col("fit") > keys.SHORTENED).select("api", "key", circular=True).unique()
+    )
     marked = offered.join(needed, on=["api", "key"], how="left").with_columns(pl.col("circular").fill_null(False))
     is_echo = pl.col("circular") & (pl.col("own") | ~pl.col("many"))
     return marked.filter(~is_echo.any().over("row")), marked.filter(is_echo)
 
 
 def _matches(wanted: pl.DataFrame, offered: pl.DataFrame, scope: str) -> pl.DataFrame:
-    on = ["key"] if scope == "all" else ["key", scope]
-    if scope == "all":  # another service is asked only for what an input's own lacks
+    on = {"topic": ["key", "service", "topic"], "service": ["key", "service"], "all": ["key"]}[scope]
+    if scope == "topic":
+        wanted, offered = wanted.explode("topic"), offered.explode("topic")
+    elif scope == "all":  # another service is asked only for what an input's own lacks
         wanted = wanted.filter("named").join(offered, on=["key", "service"], how="anti")
     best = (
         offered.sort("circular", -pl.col("fit"), "depth", "own", "row")
@@ -113,13 +117,15 @@ def _matches(wanted: pl.DataFrame, offered: pl.DataFrame, scope: str) -> pl.Data
     )
     fit = pl.col("fit") * pl.col("fit_right")
     return wanted.join(best, on=on).select(
-        "key", "circular", output="row_right", input="row", name=fit * pl.col("named"), described=fit * ~pl.col("named")
+        "circular", output="row_right", input="row", name=fit * pl.col("named"), described=fit * ~pl.col("named")
     )
 
 
-def _neighbours(inputs: pl.DataFrame, outputs: pl.DataFrame, embed: Embed) -> pl.DataFrame:
+def _neighbours(inputs: pl.DataFrame, outputs: pl.DataFrame, embed: Embed | None) -> pl.DataFrame:
     """For each input, the outputs of its service that read most like it."""
     found = [pl.DataFrame(schema={"output": pl.UInt32, "input": pl.UInt32, "cosine": pl.Float64})]
+    if not embed:
+        return found[0]
     givers = _by_text(outputs.filter(pl.col("path") != "")).partition_by("service", as_dict=True)
     for service, takers in _by_text(inputs).partition_by("service", as_dict=True).items():
         if (given := givers.get(service)) is not None:

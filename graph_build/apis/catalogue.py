@@ -35,12 +35,15 @@ class Catalogue:
     apis: pl.DataFrame
     inputs: pl.DataFrame
     outputs: pl.DataFrame
+    subjects: list[Subject]
     # How many outputs were left out, by reason.
     pruned: pl.DataFrame
 
     @cached_property
-    def subjects(self) -> list[Subject]:
-        return [_subject(*row) for row in self.apis.select("name", "method", "path").iter_rows()]
+    def names(self) -> list[Phrase]:
+        """The words of each operation's path, or else its name, and of its tags."""
+        named = self.apis.select("name", "path", "tags").iter_rows()
+        return [phrase(f"{path or name} {' '.join(tags)}") for name, path, tags in named]
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -85,19 +88,24 @@ def make_catalogue(tables: Tables, stated: pl.DataFrame) -> Catalogue:
     )
     inputs = every.filter("is_input")
     in_route = pl.col("route").str.contains(pl.format("{}{}{}", pl.lit("{"), "path", pl.lit("}")), literal=True)
+    subjects = [_subject(*row) for row in apis.select("name", "method", "path").iter_rows()]
+    makes = pl.Series([subject.action == "create" for subject in subjects], dtype=pl.Boolean)
     role = per_value(inputs["path"], _role, pl.String)
     inputs = inputs.with_columns(in_route=in_route, role=role).with_columns(
         role=pl.when(pl.col("choices") != "")
         .then(pl.lit("choice"))
         .when("in_route", pl.col("role").is_in(["label", "value"]), pl.col("type") != "time")
         .then(pl.lit("handle"))
+        # The id of a thing that is being made is the caller's to choose.
+        .when(pl.col("path") == "id", ~pl.col("in_route"), makes.gather(inputs["api"]))
+        .then(pl.lit("value"))
         .otherwise("role")
     )
-    sides = (
+    inputs, outputs = (
         side.drop("number", "route", "is_input").with_row_index("row")
         for side in (inputs, every.filter(~pl.col("is_input")))
     )
-    return Catalogue(apis, *sides, pruned=dropped.group_by(reason="noise").len("outputs").sort("reason"))
+    return Catalogue(apis, inputs, outputs, subjects, dropped.group_by(reason="noise").len("outputs").sort("reason"))
 
 
 def alternatives(name: str) -> list[Phrase]:

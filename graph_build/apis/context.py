@@ -24,6 +24,7 @@ FEATURES = {
     "handle": (1.4, "the input is an identifier"),
     "optional": (-1.0, "the input is optional"),
     "foreign": (-0.7, "the services differ"),
+    "outranked": (-1.2, "another output matches by name"),
     "converted": (-0.3, "the types differ"),
     "depth": (-0.25, "the output is nested"),
     "circular": (-0.8, "the operation needs such a value itself"),
@@ -40,10 +41,7 @@ CITED = 0.5
 def add_features(pairs: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
     source, target, output, taken = (pairs[name].to_numpy() for name in ("source", "target", "output", "input"))
     apis, inputs, outputs = catalogue.apis, catalogue.inputs, catalogue.outputs
-    names = [
-        phrase(f"{path or name} {' '.join(tags)}")
-        for name, path, tags in apis.select("name", "path", "tags").iter_rows()
-    ]
+    names = catalogue.names
     holders = Counter(word for name in names for word in set(name))
     columns = {word: column for column, word in enumerate(sorted(holders))}
     rarity = np.log1p(len(names) / np.array([holders[word] for word in columns], float))
@@ -65,6 +63,7 @@ def add_features(pairs: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
         handle=inputs["role"]
         .gather(taken)
         .replace_strict({"handle": 1.0, "label": 0.3}, default=0.0, return_dtype=pl.Float64),
+        outranked=(pl.col("name") + pl.col("described") == 0) & (pl.col("name").max().over("input") > 0),
         optional=~inputs["required"].gather(taken),
         foreign=apis["service"].gather(source) != apis["service"].gather(target),
         converted=(types[0] != types[1]) & (types[0] != "") & (types[1] != ""),

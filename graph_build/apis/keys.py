@@ -16,6 +16,8 @@ from graph_build.search.identifiers import stem
 KEYS = pl.Schema({"row": pl.UInt32, "key": pl.String, "fit": pl.Float64, "named": pl.Boolean})
 # The fit of a name without its first words: originAirportId takes an airportId.
 SHORTENED = 0.8
+# The fit of the last words of an owner: a production company is a company, an account transfer perhaps a transfer.
+NARROWER = 0.9
 DESCRIPTION_WORDS = 16
 
 _Key = tuple[str, float, bool]
@@ -44,7 +46,8 @@ def _endings(name: Phrase, fit: float) -> list[_Key]:
 def _owned(owner: Phrase, name: Phrase, fit: float) -> list[_Key]:
     if owner[-1:] == name[:1]:
         return []
-    return [(_key(owner[at:] + name), fit, True) for at in range(max(len(owner) - 3, 0), len(owner))]
+    starts = range(max(len(owner) - 3, 0), len(owner))
+    return [(_key(owner[at:] + name), fit if at == 0 else fit * NARROWER, True) for at in starts]
 
 
 @lru_cache(1 << 16)
@@ -88,7 +91,7 @@ def wanted(catalogue: Catalogue, inputs: pl.DataFrame) -> tuple[pl.DataFrame, se
                 if in_route and owner[-1:] == name[-1:]:  # /namespaces/{namespace}
                     keys += _owned(owner, _ID, SURE) + _owned(owner, _NAME, SURE)
                     things.add(owner[-1])
-                elif in_route and name[-1:] == _ID:  # /shows/{series_id}
+                elif in_route and name[-1] in v.HANDLES:  # /shows/{series_id}
                     keys += _owned(owner, _ID, LIKELY)
             # The name of a thing that is being made, or searched for, comes from the user.
             elif role == "handle" or (role == "label" and subject.action not in ("create", "search")):
@@ -133,7 +136,11 @@ def _implied(subject: Subject, title: str) -> Iterator[_Key]:
         for handle in ("id", "number", "name"):
             yield from _owned(noun, phrase(handle), SURE if handle == "id" else LIKELY)
         if subject.action != "create":
-            yield from ((_key(noun[at:]), LIKELY, False) for at in range(len(noun)) if not _is_generic(noun[at:]))
+            yield from (
+                (_key(noun[at:]), SURE if noun[-1] in v.HANDLES else LIKELY, False)
+                for at in range(len(noun))
+                if not _is_generic(noun[at:])
+            )
 
 
 def _best(rows: list[tuple[int, str, float, bool]]) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """Labels each candidate pair strong, weak or none. People's word comes before a model's, and that before features."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import polars as pl
 
@@ -76,7 +77,7 @@ def link(catalogue: Catalogue, stated: pl.DataFrame, models: Models) -> Links:
     left = [candidates.possible, candidates.allowed, candidates.pairs.height, found]
     cascade = {
         "step": ["all pairs", "rules", "similarity", "context"],
-        "removed": [0, *(before - after for before, after in zip(left, left[1:], strict=False))],
+        "removed": [0, *(before - after for before, after in pairwise(left))],
         "left": left,
     }
     classifier = {"feature": list(context.FEATURES), "weight": weights, "verdicts": examples.height}

@@ -37,7 +37,7 @@ def find_owners(catalogue: Catalogue, things: Collection[str]) -> dict[tuple[int
         .agg(pl.col("owner").first(), "name")
     )
     services = catalogue.apis["service"].to_list()
-    chosen = defaultdict(list)
+    chosen: dict[int, list[str]] = defaultdict(list)
     for api, choices in catalogue.inputs.filter("required", role="choice").select("api", "choices").iter_rows():
         chosen[api] += [word for word in phrase(choices) if word in things]
     owners: dict[tuple[int, str], Owners] = {}

@@ -9,7 +9,6 @@ from graph_build.errors import InputError
 from graph_build.kind import Corpus, Tables
 from graph_build.sources.apis import knowledge
 from graph_build.sources.apis.catalogue import read_catalogue
-from graph_build.sources.apis.operation import STATED
 from graph_build.sources.files import SourceFile
 
 _ENDS = ("source_api", "target_api")
@@ -25,8 +24,8 @@ def read(collection: Collection) -> Corpus:
         strange = set(names.drop_nulls()) - ids.keys()
         if strange and len(strange) == names.drop_nulls().n_unique():
             raise InputError(
-                f'{SourceFile(location).place}: it names no operation of this collection, only others such as "{min(strange)}". '
-                f'Use the ids that a search shows, such as "{corpus.records["id"][0]}".'
+                f"{SourceFile(location).place}: it names no operation of this collection, only others such as "
+                f'"{min(strange)}". Use the ids that a search shows.'
             )
         unknown.update(strange)
 
@@ -44,7 +43,8 @@ def read(collection: Collection) -> Corpus:
         check(files.sequences, sequences["used"].explode())
         sequences = sequences.with_columns(pl.col("used").list.eval(pl.element().replace(ids)))
     added = {
-        "stated": stated.unique().sort(STATED.names()),
+        # The order of one operation's dependencies is their priority. No other order matters.
+        "stated": stated.unique(maintain_order=True).sort("target_api", maintain_order=True),
         "verdicts": verdicts.sort(pl.all()),
         "sequences": sequences,
         "unknown": pl.DataFrame({"name": sorted(unknown)}, {"name": pl.String}),

@@ -3,125 +3,97 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import polars as pl
 
-from graph_build.apis import vocabulary as v
-from graph_build.apis.glossary import gloss
-from graph_build.apis.index import SEARCH, VERSION, action_term, terms
-from graph_build.apis.planning import callable_order, group_needs, pressing
+from graph_build.apis.index import SEARCH, VERSION
+from graph_build.apis.planning import Plan, group_needs
+from graph_build.apis.relevance import Matcher
 from graph_build.config import Collection
+from graph_build.errors import InputError
 from graph_build.kind import Models
-from graph_build.search.dense import DenseIndex
-from graph_build.search.lexical import TokenIndex
-from graph_build.search.packing import unpack, within
-from graph_build.search.results import GRAPH_STAGE, Evidence, Hit, Result
-from graph_build.search.scores import best, scaled
+from graph_build.search.packing import unpack
+from graph_build.search.results import GRAPH_STAGE, Evidence, Fact, Hit, Result
+from graph_build.search.selection import cut
 from graph_build.search.trace import conclude
 
-DENSE_WEIGHT = 1.0
-CLAUSE_WEIGHT = 0.9
-SHARPNESS = 4.0
-SEEDS = 10
-HOPS = 3
-DECAY = 0.95
-FOCUS = 2.0
-FLOOR = 0.3
-NAME_BOOST = 4.0
-TOGETHER = 1.0
-MAX_CLAUSES = 8
-_CLAUSE = re.compile(r"[.?!;]\s+|,?\s+(?:and then|then|and|after that|finally|also|그리고)\b,?\s+|(?<=하고)\s+")
-_PROPER_NAME = re.compile(r"""(?<=[a-z,] )["']?[A-Z][a-z]+|"[^"]+\"""")
+# Relevance to this power is roughly the chance that an operation is wanted, which prerequisites then inherit.
+SHARPNESS = 3.0
+# A provider that shares no word with the request keeps this much relevance.
+FLOOR, FOCUS = 0.4, 2.0
+# A request that names something needs that name looked up, so providers that take a text are preferred.
+LOOKUP_BOOST = 6.0
+# An operation that is often used needs less of a match. The best match stays the best.
+FAMILIARITY = 0.25
+MIN_SPREAD = 10
+_PROPER_NAME = re.compile(r"""(?<=[a-z,] )["']?[A-Z][a-z]|["“'‘][^"“”'‘’]{2,80}["”'’](?![a-z])""")
 
 
 class ApiRanker:
     def __init__(self, artefacts: Mapping[str, bytes], _: Collection, models: Models) -> None:
         parts = unpack(artefacts, SEARCH, VERSION)
-        self._artefacts, self._embed = artefacts, models.embed_queries
         self._documents: pl.DataFrame = parts["documents"]
         self._ids, self._titles, self._texts = (self._documents[name].to_list() for name in ("id", "title", "text"))
         self._rows = {name: row for row, name in enumerate(self._ids)}
-        self._lexical = TokenIndex.of(within("lexical", parts))
-        self._dense = DenseIndex(dense) if (dense := within("dense", parts)) else None
+        self._matcher = Matcher(parts, models.embed_queries)
         self._needs = group_needs(parts["needs"], len(self._ids))
-        self._searches = parts["searches"].tolist()
-        self._together = {
-            row: (rows, weights)
-            for row, rows, weights in parts["together"].group_by("target").agg("source", "weight").iter_rows()
-        }
+        self._doubt = 1 / (1 + FAMILIARITY * parts["uses"] / (parts["uses"].mean() + 1))
+        self._lookup_boost = np.where(parts["looks_up"], LOOKUP_BOOST, 1)
+        self._together: dict[int, list[tuple[int, float]]] = {}
+        for row, other, share in parts["together"].iter_rows():
+            self._together.setdefault(row, []).append((other, share))
 
     def documents(self) -> pl.DataFrame:
         return self._documents
 
     def prerequisites(self, api: str) -> list[str]:
-        order = callable_order(
-            [self._rows[api]], lambda row: [need.providers[0] for need in pressing(self._needs[row])]
-        )
-        return [self._ids[row] for row in order[:-1]]
-
-    def _terms(self, text):
-        found = terms(text)
-        return found + [action_term(v.ACTION_OF[word]) for word in found if word in v.ACTION_OF]
+        """All that the operation needs by the graph's REQUIRES edges, in a callable order."""
+        if api not in self._rows:
+            raise InputError(f'There is no operation "{api}". Use an id that a search shows, such as "{self._ids[0]}".')
+        return self._names(Plan(self._needs).order([self._rows[api]])[:-1])
 
     def search(self, question: str, k: int, *, explain: bool = False) -> Result:
-        clauses = [c for c in _CLAUSE.split(question) if len(c.split()) > 2][:MAX_CLAUSES]
-        texts = [question, *clauses] if len(clauses) > 1 else [question]
-        scores = [scaled(self._lexical.score(self._terms(text))) for text in texts]
-
-        def merge(scores):
-            return np.maximum(scores[0], CLAUSE_WEIGHT * np.max(scores[1:], axis=0)) if len(scores) > 1 else scores[0]
-
-        stages = {"lexical": merge(scores)}
-        if self._dense and self._embed:
-            vectors = self._embed([f"{text} {gloss(text)}".strip() for text in texts])
-            scores = [
-                scaled(own + DENSE_WEIGHT * scaled(self._dense.score(vector))) for own, vector in zip(scores, vectors)
-            ]
-            stages["dense"] = merge(scores)
-        relevance = merge(scores)
-        fit = (FLOOR + relevance) ** FOCUS
-        if _PROPER_NAME.search(question):
-            fit = fit * np.where(self._searches, NAME_BOOST, 1)
-        fit = fit.tolist()
-        final = relevance**SHARPNESS
-        seeds = best(relevance, SEEDS).tolist()
-        frontier = {row: float(final[row]) for row in seeds}
-        for row, mass in frontier.items():
-            if row in self._together:
-                rows, weights = self._together[row]
-                final[rows] += TOGETHER * mass * np.array(weights)
-        for _ in range(HOPS):
-            reached = {}
-            for row, mass in frontier.items():
-                for need in self._needs[row]:
-                    shares = [appeal * fit[p] for p, appeal in zip(need.providers, need.appeals)]
-                    top = max(shares)
-                    total = sum(shares)
-                    for p, share in zip(need.providers, shares):
-                        reached[p] = max(reached.get(p, 0), DECAY * mass * need.urgency * (share / top) ** 2)
-            frontier = {p: m for p, m in reached.items() if m > 0.02}
-            for p, m in frontier.items():
-                final[p] = max(final[p], m)
-        stages[GRAPH_STAGE] = final
-
-        @cache
-        def providers(row):
-            return list(
-                dict.fromkeys(
-                    max(zip(need.providers, need.appeals), key=lambda pair: pair[1] * fit[pair[0]])[0]
-                    for need in pressing(self._needs[row])
-                )
-            )
-
-        def hit(row: int, score: float) -> Hit:
-            before = [self._ids[at] for at in callable_order([row], providers)[:-1]]
-            return Hit(self._ids[row], self._titles[row], self._texts[row], score, details={"prerequisites": before})
-
-        result = conclude(stages, k, self._ids, hit, explain=explain)
-        order = callable_order([self._rows[h.id] for h in result.hits], providers)
-        return replace(result, confidence=1.0, details={"order": [self._ids[row] for row in order]})
+        return self._search(question, k, explain)[0]
 
     def evidence(self, question: str, k: int) -> Evidence:
-        return Evidence(self.search(question, k))
+        """The close matches, and what each of them needs first."""
+        result, plan = self._search(question, k, explain=False)
+        hits = cut(result.hits)
+        order = plan.order(self._rows[hit.id] for hit in hits)
+        facts = [
+            Fact("REQUIRES", f"{self._ids[row]} needs {self._ids[provider]} first" + (name and f", for {name}"))
+            for row in order
+            for name, provider in plan.chosen(row)
+        ]
+        return Evidence(replace(result, hits=hits, details={"order": self._names(order)}), facts)
+
+    def _search(self, question: str, k: int, explain: bool) -> tuple[Result, Plan]:
+        matched = self._matcher.match(question)
+        *_, relevance = matched.stages.values()
+        relevance = relevance**self._doubt
+        fit = (FLOOR + relevance) ** FOCUS
+        plan = Plan(self._needs, fit * self._lookup_boost if _PROPER_NAME.search(question) else fit)
+        scores = plan.spread(relevance**SHARPNESS, self._together, max(k, MIN_SPREAD))
+
+        def hit(row: int, score: float) -> Hit:
+            details = {"prerequisites": self._names(plan.order([row])[:-1])}
+            path = self._path(plan, row) if explain else ()
+            return Hit(self._ids[row], self._titles[row], self._texts[row], score, path=path, details=details)
+
+        result = conclude(matched.stages | {GRAPH_STAGE: scores}, k, self._ids, hit, explain=explain)
+        order = {"order": self._names(plan.order(self._rows[found.id] for found in result.hits))}
+        return replace(result, confidence=matched.confidence, degraded=matched.degraded, details=order), plan
+
+    def _path(self, plan: Plan, row: int) -> list[str]:
+        """From an operation that matched to this one, if the graph lifted it."""
+        path, seen = [self._ids[row]], {row}
+        while (cause := plan.lifted_by.get(row, row)) not in seen:
+            feeds = any(row in need.providers for need in self._needs[cause])
+            required = any(provider == row for _, provider in plan.chosen(cause))
+            path[:0] = self._ids[cause], "REQUIRES" if required else "FED_BY" if feeds else "USED_WITH"
+            seen.add(row := cause)
+        return path if len(path) > 1 else []
+
+    def _names(self, rows: list[int]) -> list[str]:
+        return [self._ids[row] for row in rows]

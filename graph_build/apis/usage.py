@@ -6,19 +6,23 @@ from collections.abc import Mapping
 import polars as pl
 
 # How many observations the descriptions are worth.
-PRIOR_USES = 2.0
+PRIOR_USES = 2
 # Calls further apart than this are not taken to belong together, which also keeps the count linear.
 WINDOW = 6
+# Any two operations may meet once by chance.
+CHANCE = 1
+MAX_COMPANIONS = 20
 
-USAGE = pl.Schema({"source": pl.UInt32, "target": pl.UInt32, "worked": pl.Float64, "failed": pl.Float64})
+_COUNTS = pl.Schema({"source": pl.UInt32, "target": pl.UInt32, "worked": pl.Int64, "failed": pl.Int64})
+_WORKED, _FAILED = pl.col("worked"), pl.col("failed")
 
 
 class Usage:
-    """`pairs` counts how often `source` was called before `target`. `uses` counts each operation's successes."""
+    """Counts how often a `source` was called before a `target`, in sequences that worked and in ones that failed."""
 
     def __init__(self, sequences: pl.DataFrame, rows: Mapping[str, int]) -> None:
         counts: dict[bool, Counter[tuple[int, int]]] = {True: Counter(), False: Counter()}
-        uses = [0.0] * len(rows)
+        uses = [0] * len(rows)
         for used, worked, times in sequences.select("used", "worked", "times").iter_rows():
             calls = list(dict.fromkeys(rows[name] for name in used if name in rows))
             for at, target in enumerate(calls):
@@ -26,30 +30,41 @@ class Usage:
                 for source in calls[max(at - WINDOW, 0) : at]:
                     counts[worked][source, target] += times
         seen = sorted(counts[True].keys() | counts[False].keys())
-        self.pairs = pl.DataFrame(
-            [(*pair, counts[True][pair], counts[False][pair]) for pair in seen], USAGE, orient="row"
+        self._pairs = pl.DataFrame(
+            [(*pair, counts[True][pair], counts[False][pair]) for pair in seen], _COUNTS, orient="row"
         )
-        self.uses = pl.Series(uses, dtype=pl.Float64)
-
-    def beside(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        joined = pairs.join(self.pairs, on=["source", "target"], how="left", maintain_order="left")
-        return joined.with_columns(pl.col("worked", "failed").fill_null(0))
+        self.uses = pl.Series(uses, dtype=pl.Int64)
 
     def reweigh(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """A pair's weight moves towards the share of its uses that worked. A reviewer's verdict stays."""
-        worked, failed, weight = pl.col("worked"), pl.col("failed"), pl.col("weight")
-        moves = (worked + failed > 0) & (pl.col("basis") != "verdict")
-        seen = pl.format(
-            "{}; used together: {} worked, {} failed", "evidence", worked.cast(pl.Int64), failed.cast(pl.Int64)
-        )
-        return self.beside(pairs).with_columns(
-            weight=pl.when(moves)
-            .then((PRIOR_USES * weight + worked) / (PRIOR_USES + worked + failed))
-            .otherwise(weight),
-            evidence=pl.when(moves).then(seen).otherwise("evidence"),
+        moves = (_WORKED + _FAILED > 0) & (pl.col("basis") != "verdict")
+        weight = (PRIOR_USES * pl.col("weight") + _WORKED) / (PRIOR_USES + _WORKED + _FAILED)
+        evidence = pl.format("{}; used together: {} worked, {} failed", "evidence", _WORKED, _FAILED)
+        return (
+            pairs.join(self._pairs, on=["source", "target"], how="left", maintain_order="left")
+            .with_columns(pl.col("worked", "failed").fill_null(0))
+            .with_columns(
+                weight=pl.when(moves).then(weight).otherwise("weight"),
+                evidence=pl.when(moves).then(evidence).otherwise("evidence"),
+            )
         )
 
-    def share(self, of: str) -> pl.DataFrame:
-        """Each pair's `weight`: the share of the uses of its "source" or "target" in which the other took part."""
-        uses = self.uses.gather(self.pairs[of])
-        return self.pairs.with_columns(weight=pl.col("worked") / (uses + pl.col("failed") + PRIOR_USES))
+    def habits(self) -> pl.DataFrame:
+        """Each pair's `weight` is the share of its target's uses in which its source came first."""
+        return self._shares(self._pairs).with_columns(
+            evidence=pl.format("called first in {} sequences that worked", _WORKED)
+        )
+
+    def together(self) -> pl.DataFrame:
+        """An operation, another, and the share of the first one's uses in which the other took part."""
+        turned = self._pairs.rename({"source": "target", "target": "source"}).select(_COUNTS.names())
+        both = self._shares(pl.concat([self._pairs, turned]).group_by("source", "target").sum()).filter(
+            pl.col("weight") > 0
+        )
+        best = both.sort("target", -pl.col("weight"), "source").select("target", "source", "weight")
+        return best.filter(pl.int_range(pl.len()).over("target") < MAX_COMPANIONS)
+
+    def _shares(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return pairs.with_columns(
+            weight=(_WORKED - CHANCE) / (self.uses.gather(pairs["target"]) + _FAILED + PRIOR_USES)
+        )

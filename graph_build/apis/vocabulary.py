@@ -10,8 +10,16 @@ Phrase = tuple[str, ...]
 _SPELLINGS = {
     **dict.fromkeys(("identifier", "identifiers", "ids", "uuid", "guid", "아이디", "식별자"), "id"),
     **dict.fromkeys(("no", "num", "nr", "번호"), "number"),
-    "people": "person", "children": "child", "repo": "repository", "repos": "repository", "org": "organization",
-    "lat": "latitude", "lon": "longitude", "lng": "longitude", "이름": "name", "코드": "code",
+    "people": "person",
+    "children": "child",
+    "repo": "repository",
+    "repos": "repository",
+    "org": "organization",
+    "lat": "latitude",
+    "lon": "longitude",
+    "lng": "longitude",
+    "이름": "name",
+    "코드": "code",
 }
 
 

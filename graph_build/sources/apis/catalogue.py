@@ -29,7 +29,7 @@ class Catalogue:
 
     def corpus(self) -> Corpus:
         records = [[getattr(operation, column) for column in APIS] for operation in self.operations]
-        ids = {id(operation.definition): operation.id for operation in self.operations}
+        ids = {id(operation.definition.value): operation.id for operation in self.operations}
         links = {
             (operation.id, output, ids[id(target)], name, True, "link")
             for operation in self.operations
@@ -67,9 +67,8 @@ def read_catalogue(sources: Sequence[str]) -> Catalogue:
             raise InputError(f"{file.place}: it holds no operation. Name a {_FORMATS}.")
         found += own
     if not found:
-        raise InputError(
-            f"{', '.join(SourceFile(source).place for source in sources)}: there is no {_FORMATS} with an operation. Add one."
-        )
+        places = ", ".join(SourceFile(source).place for source in sources)
+        raise InputError(f"{places}: there is no {_FORMATS} with an operation. Add one.")
     rejects = [entry for entry in found if isinstance(entry, Reject)]
     operations = _distinct([entry for entry in found if isinstance(entry, Operation)], rejects)
     return Catalogue(sorted(operations, key=lambda operation: operation.id), rejects, library)
@@ -107,7 +106,8 @@ def _distinct(operations: list[Operation], rejects: list[Reject]) -> list[Operat
         services = Counter(operation.service for operation in namesakes)
         for operation in namesakes if len(namesakes) > 1 else ():
             is_enough = operation.service and services[operation.service] == 1
-            operation.id = f"{operation.service if is_enough else f'{operation.place} {operation.service}'.strip()}: {operation.id}"
+            prefix = operation.service if is_enough else f"{operation.place} {operation.service}".strip()
+            operation.id = f"{prefix}: {operation.id}"
     distinct = [operation for namesakes in kept.values() for operation in namesakes]
     if len({operation.service for operation in distinct}) == 1:
         for operation in distinct:  # so that renaming the only file changes nothing

@@ -15,7 +15,7 @@ from graph_build.sources.formats import read_table
 from graph_build.sources.table import name_key
 
 VERDICTS = pl.Schema(dict.fromkeys((*PAIR, "verdict"), pl.String))
-SEQUENCES = pl.Schema({"used": pl.List(pl.String), "worked": pl.Boolean, "times": pl.Int64})
+SEQUENCES = pl.Schema({"used": pl.List(pl.String), "worked": pl.Boolean(), "times": pl.Int64()})
 MAX_SEQUENCE_LENGTH = 1_000
 
 _COLUMNS = {

@@ -1,19 +1,21 @@
 """Swagger 2.0, and OpenAPI 3.0 to 3.2."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from graph_build.errors import InputError
 from graph_build.sources.apis.operation import Operation, Parameter
 from graph_build.sources.apis.references import Library, Node, clean
-from graph_build.sources.apis.schemas import MAX_DESCRIPTION, Flattener
+from graph_build.sources.apis.schemas import MAX_CHOICES, MAX_DESCRIPTION, Flattener
 from graph_build.sources.table import Reject
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 # The specification says that parameters by these names are ignored.
 _TRANSPORT_HEADERS = {"accept", "content-type", "authorization"}
 _FROM_RESPONSE = re.compile(r"\$response\.(?:body#/?([^}]*)|header\.([^}]+))")
+_CATEGORY = re.compile(r"[^\W\d]{3,30}")
 _LOCATION = re.compile(r"^(?:path|query|header|cookie)\.")
 
 
@@ -43,12 +45,12 @@ class OpenApiReader:
             methods = [(name, node) for name, node in item.entries() if name.lower() in METHODS]
             for method, node in [*methods, *item.get("additionalOperations").entries()]:
                 if isinstance((node := self._resolve(node)).value, dict):
-                    found.append((self._operation(clean(method).upper(), clean(path), node, item), node))
+                    found.append(self._operation(clean(method).upper(), clean(path), node, item))
                 else:
                     yield Reject.of(f"{place}, {clean(method)}", "it is not an object", "")
-        named = {operation.name: operation.definition for operation, _ in found}
-        for operation, node in found:
-            operation.links = list(self._links(node, named))
+        named = {operation.name: operation.definition.value for operation in found}
+        for operation in found:
+            operation.links = list(self._links(operation.definition, named))
             yield operation
 
     def _operation(self, method: str, path: str, node: Node, item: Node) -> Operation:
@@ -59,10 +61,13 @@ class OpenApiReader:
             description=node.text("description") or item.text("description"),
             inputs=self._inputs(path, node, item),
             outputs=[output for response in self._successes(node) for output in self._outputs(response)],
-            definition=node.value,
+            definition=node,
             method=method,
             path=path,
             tags=[clean(tag.value) for tag in node.get("tags").items()],
+            examples=_recurring(
+                [example for response in self._successes(node) for example in self._examples(response)]
+            ),
             service=self._root.get("info").text("title"),
         )
 
@@ -96,7 +101,6 @@ class OpenApiReader:
         headers = [
             Parameter(clean(name), "string", self._resolve(header).text("description")[:MAX_DESCRIPTION])
             for name, header in response.get("headers").entries()
-            if schema
         ]
         return [*self._flatten(schema, is_input=False), *headers] if schema else []
 
@@ -105,6 +109,12 @@ class OpenApiReader:
         holders = [holder, *(self._resolve(node) for _, node in media)]
         schemas = (one.get(key) for one in holders for key in ("schema", "itemSchema"))
         return next((schema for schema in schemas if isinstance(schema.value, dict)), None)
+
+    def _examples(self, response: Node) -> Iterator[Any]:
+        yield response.get("examples").value
+        for _, media in response.get("content").entries():
+            yield media.get("example").value
+            yield from (self._resolve(example).get("value").value for _, example in media.get("examples").entries())
 
     def _links(self, node: Node, named: dict[str, Any]) -> Iterator[tuple[str, Any, str]]:
         for response in self._successes(node):
@@ -118,6 +128,17 @@ class OpenApiReader:
                 sources = [(name, _FROM_RESPONSE.search(clean(value.value))) for name, value in passed]
                 pairs = [(_dotted(source), _LOCATION.sub("", clean(name))) for name, source in sources if source]
                 yield from ((output, target, name) for output, name in pairs or [("", "")])
+
+
+def _recurring(values: list[Any]) -> str:
+    counts: Counter[str] = Counter()
+    while values:
+        counts.update(value for value in values if isinstance(value, str) and _CATEGORY.fullmatch(value))
+        nested = (
+            value.values() if isinstance(value, dict) else value for value in values if isinstance(value, dict | list)
+        )
+        values = [child for children in nested for child in children]
+    return " ".join(sorted(clean(value) for value, count in counts.most_common(MAX_CHOICES) if count > 1))
 
 
 def _dotted(source: re.Match[str]) -> str:

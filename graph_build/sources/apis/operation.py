@@ -5,12 +5,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-APIS = pl.Schema(
-    {
-        **dict.fromkeys(("id", "service", "name", "method", "path", "title", "description"), pl.String),
-        "tags": pl.List(pl.String),
-    }
-)
+from graph_build.sources.apis.references import Node
+
+_TEXTS = ("id", "service", "name", "method", "path", "title", "description", "examples")
+APIS = pl.Schema([*((name, pl.String) for name in _TEXTS), ("tags", pl.List(pl.String))])
 PARAMETERS = pl.Schema(
     {
         "api": pl.String,
@@ -42,11 +40,13 @@ class Operation:
     description: str
     inputs: list[Parameter]
     outputs: list[Parameter]
-    # The object that the file has for it, which holds its description.
-    definition: dict[str, Any]
+    # The object that a file has for it, which holds its description.
+    definition: Node
     method: str = ""
     path: str = ""
     tags: list[str] = field(default_factory=list)
+    # The values that recur in its example responses, and so are categories rather than data.
+    examples: str = ""
     service: str = ""
     place: str = ""
     # OpenAPI's links: an output, the definition of the operation that it feeds, and that one's input.

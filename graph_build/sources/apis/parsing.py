@@ -20,10 +20,10 @@ _DECODER = json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"\s*")
 
 
-class _Loader(yaml.CSafeLoader):
+class _Loader(yaml.CSafeLoader):  # type: ignore[misc]
     """OpenAPI's YAML holds JSON's types alone: `no`, `on` and `2024-01-31` are text, and so is every key."""
 
-    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         self.flatten_mapping(node)
@@ -37,7 +37,7 @@ for _tag, _pattern in {
     "float": r"-?[0-9]+\.[0-9]+([eE][-+]?[0-9]+)?",
     "merge": "<<",
 }.items():
-    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)  # type: ignore[no-untyped-call]
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
 
 
 def parse(file: SourceFile) -> list[Any]:

@@ -48,7 +48,7 @@ def read_tools(entries: list[Node], flattener: Flattener) -> Iterator[Operation 
             description=tool.text("description"),
             inputs=[one for one in _parameters(tool, _INPUTS, flattener) if one.path],
             outputs=_parameters(tool, _OUTPUTS, flattener),
-            definition=tool.value,
+            definition=tool,
         )
 
 

@@ -1,0 +1,38 @@
+"""graph-tool-call with its defaults and no model. Prints its hits and its CPU time as JSON.
+
+usage: graph_tool_call_run.py SPEC.json QUERIES.jsonl [DECLARED.tsv]
+"""
+
+import csv
+import json
+import sys
+import time
+from pathlib import Path
+
+
+def refuse_network(event: str, _: object) -> None:
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        raise RuntimeError("the peer tried to use the network")
+
+
+def main(spec: str, queries: str, declared: str = "") -> None:
+    sys.addaudithook(refuse_network)
+    from graph_tool_call import ToolGraph
+
+    document, graph = json.loads(Path(spec).read_bytes()), ToolGraph()
+    if "tools" in document:
+        graph.ingest_mcp_tools(document["tools"])
+    else:
+        graph.ingest_openapi(document)
+    if declared:
+        for row in csv.DictReader(Path(declared).read_text(encoding="utf-8").splitlines(), delimiter="\t"):
+            graph.add_relation(row["tool"], row["prerequisite"], "requires")
+    rows = list(map(json.loads, Path(queries).read_bytes().splitlines()))
+    graph.retrieve(rows[0]["text"], top_k=10)  # the first query builds its index
+    started = time.process_time()
+    hits = {row["_id"]: [tool.name for tool in graph.retrieve(row["text"], top_k=10)] for row in rows}
+    print(json.dumps({"hits": hits, "milliseconds": 1000 * (time.process_time() - started) / len(rows)}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
