@@ -26,9 +26,11 @@ from graph_build.search.scores import best
 # Fewer questions than this can show nothing.
 MIN_QUESTIONS = 20
 MAX_GOLDEN = 500
-TRIED = {"dense": (0.02, 0.04, 0.08, 0.16, 0.32, 0.64), "entities": (0.05, 0.1, 0.2)}
-# A probe uses the corpus' own terms and must do without titles, so it flatters the entities that real questions miss.
+TRIED = {"dense": (0.02, 0.04, 0.08, 0.16, 0.32, 0.64, 1.28), "entities": (0.05, 0.1, 0.2)}
+# A probe uses the corpus' own terms and must do without titles, so it flatters both signals. It may try only the
+# least weight for entities, and what it finds counts half.
 TRIED_ON_PROBES = TRIED | {"entities": (0.05,)}
+PROBE_TRUST = 0.5
 # Citations are followed unless golden questions speak against it. No probe needs two documents.
 CITATION_WEIGHT = 12.0
 # For a corpus that is too small to ask: enough to settle near ties, and to find something where no word matches.
@@ -125,7 +127,7 @@ def calibrate(
     weights, gains = Weights(dense=UNTESTED_DENSE_WEIGHT * bool(index.dense)), {}
     for signal in ("dense", "entities")[not index.dense :] if contests else ():
         weight, gains[signal] = _earned(contests, weights, signal, (TRIED if golden else TRIED_ON_PROBES)[signal])
-        weights = weights._replace(**{signal: weight})
+        weights = weights._replace(**{signal: weight if golden else PROBE_TRUST * weight})
     if citations:
         weights = weights._replace(citations=CITATION_WEIGHT * (sum(followed) >= 0))
         gains |= {"citations": float(np.mean(followed))} if followed else {}

@@ -61,9 +61,9 @@ class Citations:
         # Among the articles that one cites, those that also match the question come first.
         match = np.sqrt(lexical[self._target[links]] / (lexical.max() or 1) + 0.05)
         flows = weight * self._weight[links] * match * np.exp(SHARPNESS * (scores[self._source[links]] - ceiling))
-        flow, odds = np.bincount(slots, flows), np.exp(SHARPNESS * (scores[targets] - ceiling))
+        # On this scale the last leader lies at infinity, so that no flow can lift a document past it.
+        nearness = 1 / np.expm1(SHARPNESS * (ceiling - scores[targets])) + np.bincount(slots, flows)
         lifted = scores.copy()
-        # The odds approach those of the last leader, and never reach them.
-        lifted[targets] = ceiling + np.log(odds + (1 - odds) * 0.999 * flow / (flow + 1)) / SHARPNESS
+        lifted[targets] = np.minimum(ceiling - np.log1p(1 / nearness) / SHARPNESS, np.nextafter(ceiling, 0))
         ordered = links[np.argsort(flows, kind="stable")].tolist()
         return lifted, {int(self._target[at]): Lead(int(self._source[at]), self._step[at]) for at in ordered}

@@ -12,14 +12,12 @@ from scipy import sparse
 
 from graph_build.faq.ranking.lexicon import spread
 from graph_build.graph import Graph
-from graph_build.korean.keys import term_key, term_keys
-from graph_build.korean.reader import Word
+from graph_build.korean.keys import term_keys
 from graph_build.search.lexical import FULL_IMPACT, Postings
 from graph_build.search.packing import nest, within
 from graph_build.search.pagerank import pagerank
 from graph_build.search.scores import Rows, Scores
 
-MAX_NAME_WORDS = 3
 NEIGHBOURS = 10
 # A neighbour says much less about a passage than the entity that the question names.
 RESTART = 0.85
@@ -68,7 +66,9 @@ class EntityGraph:
         listed = entities.filter(~pl.col("properties").str.contains('"aliases":[]', literal=True))
         decoded = pl.col("properties").str.json_decode(pl.Struct({"aliases": pl.List(pl.String)}))
         aliases = listed.select("entity", decoded.struct.field("aliases")).explode("aliases")
-        spellings = pl.concat([entities.select("entity", aliases="label"), aliases])
+        # Where a synonym gave an entity its key, the label is another name.
+        renamed = pl.col("id") != "entity:" + pl.col("label").str.replace_all(" ", "", literal=True)
+        spellings = pl.concat([entities.filter(renamed).select("entity", aliases="label"), aliases])
         keys = entities.select(key=pl.col("id").str.strip_prefix("entity:"), entity="entity")
         names = pl.concat([keys, spellings.select(term_keys(spellings["aliases"]), "entity")])
 
@@ -88,20 +88,14 @@ class EntityGraph:
     def _by_key(self) -> dict[str, int]:
         return dict(zip(self.names["key"].to_list(), self.names["entity"].to_list(), strict=True))
 
-    def link(self, words: Sequence[Word]) -> Rows:
-        """The entities that the words name, however they are spaced, and hubs too."""
-        names: list[str] = []
-        for at, word in enumerate(words):
-            for term in word.reading.terms:
-                names.append(word.text[term.start : term.end])
-                for first in range(max(at + 1 - MAX_NAME_WORDS, 0), at):
-                    names.append("".join(before.text for before in words[first:at]) + word.text[: term.end])
+    def link(self, names: Sequence[str]) -> Rows:
+        """The entities that have any of these keys, hubs too."""
         known = self._by_key
-        return np.array(sorted({known[key] for key in map(term_key, names) if key in known}), np.intp)
+        return np.array(sorted({known[name] for name in names if name in known}), np.intp)
 
-    def activate(self, words: Sequence[Word]) -> Activation:
+    def activate(self, names: Sequence[str]) -> Activation:
         """Personalised PageRank among the named entities and their neighbours. Hubs, having no postings, stay out."""
-        linked, starts = self.link(words), self.neighbours.starts
+        linked, starts = self.link(names), self.neighbours.starts
         seeds = linked[self.mentions.starts[linked + 1] > self.mentions.starts[linked]]
         near = self.neighbours.rows[spread(starts[seeds], starts[seeds + 1] - starts[seeds])]
         entities = np.union1d(seeds, near).astype(np.intp)

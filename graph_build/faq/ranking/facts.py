@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import polars as pl
 
 from graph_build.faq.ranking.entities import EntityGraph
-from graph_build.korean.reader import Word
 from graph_build.search.results import Fact, Hit
 from graph_build.search.selection import trigrams
 
@@ -32,9 +31,9 @@ def _classes(graph: EntityGraph, linked: list[int]) -> list[Fact]:
     return facts
 
 
-def find_facts(graph: EntityGraph, question: str, words: Sequence[Word], hits: Sequence[Hit]) -> list[Fact]:
+def find_facts(graph: EntityGraph, question: str, names: Sequence[str], hits: Sequence[Hit]) -> list[Fact]:
     """Sentences that state a relation of what the question names, unless a passage has them, and class lists."""
-    linked = graph.link(words).tolist()
+    linked = graph.link(names).tolist()
     specific = [entity for entity in linked if not graph.entities["hub"][entity]]
     stated = graph.relations.filter(pl.col("kind") != "IS_A", pl.col("source").is_in(specific))
     asked, shown = trigrams(question), [trigrams(f"{hit.title} {hit.text}") for hit in hits]

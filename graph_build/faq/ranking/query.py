@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +17,12 @@ from graph_build.faq.ranking.lexicon import (
     pairs_of,
 )
 from graph_build.faq.ranking.wording import ASKING
+from graph_build.korean.keys import term_key
 from graph_build.korean.reader import Word
 
 # What the alternatives of one word count for, beside the word itself.
 ALTERNATIVE_WEIGHT = 0.5
+MAX_NAME_WORDS = 3
 
 
 class Bag(NamedTuple):
@@ -35,7 +36,7 @@ class Bag(NamedTuple):
 class Query:
     """Pairs of letters run across spaces, so that spacing makes no difference to them."""
 
-    words: Sequence[Word]
+    names: Sequence[str]
     morphemes: Bag
     written_pairs: Bag
     noun_pairs: Bag
@@ -58,6 +59,17 @@ def _forms_of(word: str, numbers: Mapping[str, int]) -> list[str]:
     return [word] if word in numbers else next((two for two in halves if all(half in numbers for half in two)), [])
 
 
+def _names(words: Sequence[Word]) -> list[str]:
+    """The keys of the terms, alone and joined to the words before them, so that a name is found however spaced."""
+    names = []
+    for at, word in enumerate(words):
+        for term in word.reading.terms:
+            names.append(word.text[term.start : term.end])
+            for first in range(max(at + 1 - MAX_NAME_WORDS, 0), at):
+                names.append("".join(before.text for before in words[first:at]) + word.text[: term.end])
+    return list(map(term_key, names))
+
+
 def make_query(words: Sequence[Word], lexicon: Lexicon, alternatives: Mapping[str, Sequence[str]]) -> Query:
     content = [
         (part.form.lower(), part.tag)
@@ -68,11 +80,10 @@ def make_query(words: Sequence[Word], lexicon: Lexicon, alternatives: Mapping[st
     keys = [form + PREDICATE_ENDING * (tag in PREDICATE_TAGS) for form, tag in content]
     nouns = [form for form, tag in content if tag in NOUN_TAGS]
     numbers = lexicon.numbers
-    terms = [term.lower() for word in words for term in word.terms]
-    spaced = [first + second for first, second in pairwise(terms)]
+    names = _names(words)
     others = [
         (other, ALTERNATIVE_WEIGHT / len(alternatives[key]) ** 0.5)
-        for key in dict.fromkeys([*keys, *terms, *spaced])
+        for key in dict.fromkeys([*keys, *names])
         for other in alternatives.get(key, ())
     ]
 
@@ -82,7 +93,7 @@ def make_query(words: Sequence[Word], lexicon: Lexicon, alternatives: Mapping[st
     forms = [(keys, 1.0), *((_forms_of(other, numbers), weight) for other, weight in others)]
     letters = [("".join(form for form, _ in content), 1.0), *others]
     return Query(
-        words,
+        names,
         _bag(([numbers[key] for key in group if key in numbers], weight) for group, weight in forms),
         pairs("".join(word.text for word in words).lower()),
         pairs("".join(nouns)),

@@ -61,14 +61,14 @@ class FaqRanker:
         return self._search(question, k, explain)[0]
 
     def evidence(self, question: str, k: int) -> Evidence:
-        result, words, wanted = self._search(question, k + SPARE_HITS, explain=False)
+        result, names, wanted = self._search(question, k + SPARE_HITS, explain=False)
         # What answers another part of the question, or what the best hit cites, is wanted whatever its score.
         extra = [hit for hit in result.hits[1:] if hit.id in wanted][: k - 1]
         chosen = diversify([hit for hit in cut(result.hits) if hit not in extra], k - len(extra))
         hits = [hit for hit in result.hits if hit in chosen or hit in extra]
-        return Evidence(replace(result, hits=hits), find_facts(self._index.graph, question, words, hits))
+        return Evidence(replace(result, hits=hits), find_facts(self._index.graph, question, names, hits))
 
-    def _search(self, question: str, k: int, explain: bool) -> tuple[Result, Sequence[Word], set[str]]:
+    def _search(self, question: str, k: int, explain: bool) -> tuple[Result, Sequence[str], set[str]]:
         index, question = self._index, question[:MAX_QUESTION_CHARACTERS]
         degraded: list[str] = []
         words, embed = self._read(question), self._models.embed_queries
@@ -98,7 +98,7 @@ class FaqRanker:
         wanted += sorted(cited, key=lambda row: -stages["parts"][row])[:1]
         details = {"parts": [" ".join(word.text for word in part) for part in parts]} if parts else {}
         result = replace(result, confidence=confidence, degraded=degraded, details=details)
-        return result, words, {self._ids[row] for row in wanted}
+        return result, query.names, {self._ids[row] for row in wanted}
 
     def _merge(self, parts: Sequence[Sequence[Word]], scores: Scores, quoted: bool) -> tuple[Scores, list[int]]:
         """Lifts each part's best document to just behind the two best of the whole question."""

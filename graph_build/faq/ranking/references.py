@@ -91,7 +91,9 @@ def find_articles(documents: pl.DataFrame) -> Laws:
 def find_citations(texts: pl.Series, laws: Laws) -> pl.DataFrame:
     """A row for each time that a text cites an article."""
     law_of = {row: law for law, articles in laws.items() for row in articles.values()}
-    citing = texts.str.contains(_NUMBER).arg_true().to_list() if laws else []
+    # Any other text can only cite a law by naming it.
+    names = "|".join(" ?".join(map(pl.escape_regex, name)) for name in sorted({_SUBORDINATE.sub("", n) for n in laws}))
+    citing = sorted({*law_of, *texts.str.contains(names).arg_true().to_list()}) if laws else []
     # A bare number in a document that is no article belongs to no law, which "?" stands for.
     found = [(row, cited) for row in citing for cited in _cited(texts[row], law_of.get(row, "?"), laws) if cited != row]
     return pl.DataFrame(found, REFERENCES, orient="row")

@@ -38,7 +38,7 @@ class Scoring:
 
     @cached_property
     def activation(self) -> Activation:
-        return self._graph.activate(self.query.words)
+        return self._graph.activate(self.query.names)
 
     @cached_property
     def mentions(self) -> Scores:
