@@ -37,6 +37,13 @@ class Bundle(Protocol):
     @property
     def text(self) -> str: ...
 
+    @property
+    def omitted(self) -> Sequence[str]:
+        """The skills that match, but did not fit."""
+
+    @property
+    def degraded(self) -> Sequence[str]: ...
+
     def as_json(self) -> dict[str, Any]: ...
 
 

@@ -177,6 +177,7 @@ class Follower:
                 else:
                     live, history = builds.live(database, name), builds.history(database, name)
                     seen[name] = row, Status(name, live, history, last_good_at)
+                    self._slot(name).retry_at = 0
             if self._seen and self._heard_at is None:
                 log.info("PostgreSQL answers again.")
             self._seen, self._heard_at = seen, time.monotonic()
@@ -188,7 +189,7 @@ class Follower:
             if status.live and (not _same(slot.loaded[0].build, status.live) if slot.loaded else self._preload):
                 behind.append(name)
             elif slot.loaded:
-                slot.problem, slot.retry_at = None, 0
+                slot.problem = None
         return behind
 
     def _move(self, name: str) -> None:

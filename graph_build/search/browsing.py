@@ -143,6 +143,9 @@ class Browser:
         row = self._row(_checked(name, limit))
         edges = self._edges_of(row)
         totals = [dict(edges.filter(outgoing=way)["kind"].value_counts().sort("kind").rows()) for way in (True, False)]
+        if self._nodes["kind"][row] == "Topic":
+            # An entity with a single neighbour belongs wholly to its topic, and says least about it.
+            edges = edges.sort(-pl.col("weight") * self._nodes["degree"].gather(edges["other"]).log1p(), "other")
         if kinds:
             edges = edges.filter(pl.col("kind").is_in(kinds))
         edges = edges.filter(pl.int_range(pl.len()).over("kind", "outgoing") < limit)

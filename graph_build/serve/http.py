@@ -44,7 +44,7 @@ def create_app(client: Client, token: str | None = None) -> ASGIApp:
     _add_questions(app, client)
     _add_browsing(app, client)
     _add_state(app, client, registry)
-    for failure in (GraphBuildError, RequestValidationError, HTTPException):
+    for failure in (GraphBuildError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(failure, _refuse)
 
     @app.get("/", include_in_schema=False)
@@ -74,6 +74,8 @@ async def _refuse(request: Request, error: Exception) -> Response:
         response = refusal(error.status_code, f"{error.detail}. /openapi.json describes each request.")
         response.headers.update(error.headers or {})
         return response
+    if not isinstance(error, GraphBuildError):
+        return refusal(500, f"The server failed with {type(error).__name__}. Its log has the details.")
     return refusal(
         404 if isinstance(error, NotFoundError) else 400 if isinstance(error, InputError) else 503, str(error)
     )
@@ -93,8 +95,7 @@ def _add_questions(app: FastAPI, client: Client) -> None:
     @app.post(f"{COLLECTION}/bundle", response_model=shapes.Bundle)
     def bundle(collection: str, asked: shapes.BundleRequest) -> Response:
         """The skills for a task, prerequisites first, within a budget of tokens."""
-        found = client.bundle(collection, asked.question, asked.budget)
-        return _json(found.as_json() | {"text": found.text})
+        return _json(client.bundle(collection, asked.question, asked.budget).as_json())
 
     @app.get(f"{COLLECTION}/prerequisites")
     def prerequisites(collection: str, name: Name) -> shapes.Prerequisites:

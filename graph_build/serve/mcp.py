@@ -113,7 +113,12 @@ def create_server(client: Client) -> MCPServer[Any]:
         Only for collections of kind skills.
         """
         with _explained():
-            return client.bundle(collection, task, budget).text
+            found = client.bundle(collection, task, budget)
+        notes = [
+            *found.degraded,
+            *([f"No room in the budget for: {', '.join(found.omitted)}."] if found.omitted else []),
+        ]
+        return "\n\n".join(filter(None, [found.text, *notes])) or "No skill matches."
 
     @server.tool(annotations=RECORDS, structured_output=False)
     def record_feedback(

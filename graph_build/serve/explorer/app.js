@@ -21,7 +21,8 @@ function showHeader(collections = [], collection = null, view = null) {
       el("select", { id: "collection", "aria-label": say.collection, onchange: pick },
         collections.map((one) => el("option", { selected: one === collection }, one.collection))),
       el("nav", {}, views.map((name) =>
-        el("a", { id: name, href: go({ view: name }), "aria-current": name === view && "page" }, say[name]))),
+        el("a", { id: name, href: go({ view: name }), "aria-current": name === view && "page" },
+          say[name === "entities" && collection.kind !== "faq" ? collection.kind : name]))),
       collection.build && el("span", { class: "caption fresh" },
         `${say.liveBuild(collection.build)} · ${when(collection.last_good_at)}`),
     ],

@@ -59,10 +59,14 @@ function stages(hit) {
   });
 }
 
-/** A path holds nodes and edges in turn. */
+/** A path holds nodes and edges in turn, and ends at the hit. An edge that was walked against its arrow begins with ←. */
 function steps(path) {
-  return path.map((step, at) =>
-    at % 2 ? el("span", { class: "edge" }, named(step)) : nodeLink(step, step.replace(/^[a-z]+:/, ""), { class: "chip" }));
+  return path.map((step, at) => {
+    const kind = step.replace(/[-←→]/g, "");
+    const words = named(kind === "MENTIONS" ? `←${kind}` : kind);
+    if (at % 2) return el("span", { class: "edge" }, step.startsWith("←") ? `← ${words}` : `${words} →`);
+    return at === path.length - 1 ? el("span", { class: "chip last" }, say.thisHit) : nodeLink(step, step, { class: "chip" });
+  });
 }
 
 function hitCard(hit, rank, kind) {
@@ -70,7 +74,8 @@ function hitCard(hit, rank, kind) {
   const row = (caption, ...content) => el("div", { class: "row" }, el("span", { class: "caption" }, caption), content);
   return el("li", { class: "hit card" },
     el("h2", {}, el("span", { class: "rank" }, rank), nodeLink(name, hit.title || hit.id),
-      hit.title && hit.title !== hit.id && el("span", { class: "caption id", title: hit.id }, hit.id)),
+      kind === "faq" && hit.title && el("span", { class: "caption id", title: hit.id }, hit.id)),
+    kind !== "faq" && hit.title && hit.title !== hit.id && el("code", {}, hit.id),
     passage(hit.text),
     chain(hit.prerequisites, hit.id),
     row(say.scores, el("ol", { class: "chain" }, stages(hit))),

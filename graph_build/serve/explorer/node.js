@@ -1,7 +1,7 @@
 // The right-hand panel: one node, its neighbourhood as a picture, and the same edges as a list with their sentences.
 
 import { chain, el, fill, get, hint, load, nodeLink, passage } from "./page.js";
-import { draw, isOutgoing, otherEnd } from "./picture.js";
+import { draw, isOutgoing, labelBeside, otherEnd } from "./picture.js";
 import { count, named, say } from "./words.js";
 
 const PER_KIND = 20;
@@ -9,6 +9,7 @@ const FIRST_ROWS = 6;
 const MOST_ROWS = 200;
 // Statements come before statistics.
 const LAST_KINDS = ["CO_OCCURS", "SEMANTIC", "MENTIONS", "HAS_INPUT", "HAS_OUTPUT", "IN_TOPIC", "IN_CATEGORY"];
+const UNWEIGHTED = ["HAS_INPUT", "HAS_OUTPUT", "IN_CATEGORY"];
 
 const facts = (properties) => Object.entries(properties).filter(([, value]) => value !== null && value !== "");
 
@@ -43,8 +44,9 @@ function edgeRow(collection, edge, centre, other) {
   const button = el("button", { class: "plain", "aria-expanded": "false", "aria-label": `${say.why}: ${other.label}`, onclick: toggle }, say.why);
   return el("li", {},
     el("span", { class: `dot ${other.kind}` }),
-    nodeLink(other.id, other.label, { title: other.label }),
-    el("meter", { value: edge.weight, "aria-label": say.weight }), el("span", { class: "caption" }, edge.weight.toFixed(2)),
+    nodeLink(other.id, labelBeside(other, centre), { title: other.label }),
+    !UNWEIGHTED.includes(edge.kind) &&
+      [el("meter", { value: edge.weight, "aria-label": say.weight }), el("span", { class: "caption" }, edge.weight.toFixed(2))],
     explained && [button, why]);
 }
 

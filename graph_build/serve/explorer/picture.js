@@ -6,7 +6,7 @@ import cytoscape from "./vendor/cytoscape-3.35.1.esm.min.js";
 import { named, say } from "./words.js";
 
 const MOST_NODES = 20;
-const LINE_HEIGHT = 34;
+const LINE_HEIGHT = 36;
 const MARGIN = 26;
 // These say that two things go together, not how. Their lines are faint and bear no word.
 const PLAIN = ["CO_OCCURS", "MENTIONS", "IN_TOPIC", "IN_CATEGORY", "SEMANTIC", "HAS_INPUT", "HAS_OUTPUT"];
@@ -14,6 +14,22 @@ const UNDIRECTED = ["CO_OCCURS", "SEMANTIC", "ALTERNATIVE"];
 
 export const otherEnd = (edge, centre) => (edge.source === centre.id ? edge.target : edge.source);
 export const isOutgoing = (edge, centre) => edge.source === centre.id || edge.kind === "CO_OCCURS";
+/** A parameter's label begins with its API's, which need not be said again beside that API. */
+export const labelBeside = (node, centre) => (node.properties.api === centre.label ? node.properties.path : node.label);
+
+/** Pixels, roughly: a Hangul syllable is about twice as wide as a letter. */
+const lengthOf = (text) => 7 * text.replace(/[^ -~]/g, "..").length;
+
+/** At most two lines, which may break after a slash, a hyphen or a dot as well as at a space. */
+function fitted(label, room) {
+  const lines = [""];
+  for (const piece of label.split(/(?<=[ \-_.])|(?=\/)/).flatMap((word) => (lengthOf(word.trim()) > room ? [...word] : word))) {
+    if (lengthOf((lines.at(-1) + piece).trim()) > room) lines.push("");
+    if (lines.length > 2) return `${lines[0].trim()}\n${lines[1].trim()}…`;
+    lines[lines.length - 1] += piece;
+  }
+  return lines.map((line) => line.trim()).join("\n");
+}
 
 /** The groups take turns, so that the largest cannot fill the picture. A neighbour's most telling edge is drawn. */
 function choose({ centre, edges }, groups) {
@@ -33,14 +49,14 @@ function styles(container) {
   const text = { "font-family": look.fontFamily.replaceAll('"', ""), color: colour("ink") };
   return Object.entries({
     node: {
-      ...text, label: "data(label)", "font-size": 13, "text-valign": "center", "text-wrap": "ellipsis",
-      "text-max-width": "data(room)", "text-events": "yes", width: 12, height: 12, "overlay-opacity": 0,
+      ...text, label: "data(lines)", "font-size": 12.5, "text-valign": "center", "text-wrap": "wrap",
+      "line-height": 1.1, "text-events": "yes", width: 12, height: 12, "overlay-opacity": 0,
       "background-color": (node) => colour(node.data("kind")),
     },
     "node.left": { "text-halign": "left", "text-margin-x": -7 },
     "node.right": { "text-halign": "right", "text-margin-x": 7 },
     "node.centre": {
-      shape: "round-rectangle", width: "data(width)", height: 30, color: colour("card"), "font-weight": "bold",
+      shape: "round-rectangle", width: "data(width)", height: "data(height)", color: colour("card"), "font-weight": "bold",
       "border-width": 6, "border-color": colour("card"), "border-position": "outside",
     },
     edge: {
@@ -63,17 +79,19 @@ function styles(container) {
 function elements(around, chosen, width, height) {
   const nodes = new Map(around.nodes.map((node) => [node.id, node]));
   const half = Math.ceil(chosen.length / 2);
-  // The heading above has the whole label. A Hangul syllable is about twice as wide as a letter.
-  const room = Math.min(width * 0.15, 8 * around.centre.label.replace(/[^ -~]/g, "..").length);
-  const centre = { data: { ...around.centre, room, width: room + 14 },
+  // Lines need length only to carry words. Otherwise the labels get the room.
+  const reach = chosen.every(([, edge]) => PLAIN.includes(edge.kind)) ? 0.2 : 0.25;
+  const lines = fitted(around.centre.label, width * 0.16);
+  const lengths = lines.split("\n").map(lengthOf);
+  const centre = { data: { ...around.centre, lines, width: 1.1 * Math.max(...lengths) + 16, height: 14 + 14 * lengths.length },
     position: { x: width / 2, y: height / 2 }, classes: "centre" };
   return [centre, ...chosen.flatMap(([id, edge], at) => {
-    const [side, line, lines] = at < half ? [-1, at, half] : [1, at - half, chosen.length - half];
-    const y = (line - (lines - 1) / 2) * LINE_HEIGHT;
-    const x = width * 0.27 * Math.sqrt(1 - 0.45 * (y / (height / 2)) ** 2);
+    const [side, line, all] = at < half ? [-1, at, half] : [1, at - half, chosen.length - half];
+    const y = (line - (all - 1) / 2) * LINE_HEIGHT;
+    const x = width * reach * Math.sqrt(1 - 0.45 * (y / (height / 2)) ** 2);
     return [
-      { data: { ...nodes.get(id), room: width / 2 - x - 22 }, position: { x: width / 2 + side * x, y: height / 2 + y },
-        classes: side < 0 ? "left" : "right" },
+      { data: { ...nodes.get(id), lines: fitted(labelBeside(nodes.get(id), around.centre), width / 2 - x - 26) },
+        position: { x: width / 2 + side * x, y: height / 2 + y }, classes: side < 0 ? "left" : "right" },
       { data: { ...edge, label: named(edge.kind) },
         classes: [!UNDIRECTED.includes(edge.kind) && "directed", !PLAIN.includes(edge.kind) && "stated",
           edge.target === id ? "leaves" : "arrives"].filter(Boolean) },

@@ -5,6 +5,8 @@ const WORDS = {
   collection: ["Collection", "컬렉션"],
   ask: ["Ask", "질문"],
   entities: ["Entities", "개체"],
+  api: ["APIs", "API"],
+  skills: ["Skills", "스킬"],
   topics: ["Topics", "주제"],
   builds: ["Builds", "빌드"],
   search: ["Search", "검색"],
@@ -28,6 +30,7 @@ const WORDS = {
   ],
   scores: ["Scores", "점수"],
   path: ["Path", "경로"],
+  thisHit: ["this hit", "이 결과"],
   order: ["Order", "사용 순서"],
   aliases: ["Also written", "다른 표기"],
   hub: ["hub", "허브"],
@@ -71,6 +74,7 @@ const NAMES = {
   REQUIRES: ["requires", "필요"], DONE_AT: ["is done at", "처리 위치"], COSTS: ["costs", "비용"],
   HAS_DEADLINE: ["has deadline", "기한"], DEFINED_AS: ["is defined as", "정의"],
   HAS_INPUT: ["takes", "입력"], HAS_OUTPUT: ["returns", "출력"], FEEDS: ["feeds", "값 전달"],
+  FED_BY: ["is fed by", "값의 출처"], USED_WITH: ["is used with", "함께 사용"],
   DEPENDENCY: ["needs", "필요"], WORKFLOW: ["is used with", "함께 사용"], SEMANTIC: ["is similar to", "유사"],
   ALTERNATIVE: ["alternative", "대안"],
   // The same edges, as seen from their other end.
@@ -81,7 +85,9 @@ const NAMES = {
   "←HAS_INPUT": ["input of", "받는 API"], "←HAS_OUTPUT": ["output of", "돌려주는 API"], "←FEEDS": ["fed by", "값의 출처"],
   "←DEPENDENCY": ["needed by", "필요로 하는 곳"], "←WORKFLOW": ["used by", "함께 쓰는 곳"],
   "←SEMANTIC": ["similar to it", "유사한 스킬"], "←ALTERNATIVE": ["alternative to", "대체하는 스킬"],
-  lexical: ["words", "어휘"], dense: ["meaning", "의미"], graph: ["graph", "그래프"],
+  "is cited by": ["is cited by", "피인용"], "is next to": ["is next to", "이웃 조항"],
+  lexical: ["words", "어휘"], dense: ["meaning", "의미"], rerank: ["rerank", "재정렬"], graph: ["graph", "그래프"],
+  parts: ["parts", "질문 분해"],
 };
 
 export const language = localStorage.getItem("language") ?? (navigator.language.startsWith("ko") ? "ko" : "en");
