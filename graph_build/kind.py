@@ -14,6 +14,7 @@ from graph_build.search.results import Ranker
 REJECTS = pl.Schema({"place": pl.String, "reason": pl.String, "excerpt": pl.String})
 # The reason for a row that equals another in every column that is read. Nothing is lost with such a row.
 REPEAT = "it repeats another row"
+EMPTY_ANSWER = "the answer is empty"
 
 Tables = Mapping[str, pl.DataFrame]
 Progress = Callable[[int, int], None]  # steps done, steps in all

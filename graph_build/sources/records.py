@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from graph_build.kind import EMPTY_ANSWER
 from graph_build.sources import limits
 from graph_build.sources.columns import Choice
 from graph_build.sources.marks import LONGEST_QUESTION
@@ -38,7 +39,7 @@ def make_records(table: Table, choice: Choice) -> Iterator[tuple[str, Record] | 
         text = answer if question in title else f"{question}\n\n{answer}"
         category = " > ".join(" ".join(level.split()) for level in levels if level)
         if not answer:
-            yield Reject.of(place, "the answer is empty", title or question)
+            yield Reject.of(place, EMPTY_ANSWER, title or question)
         elif len(title) + len(text) > limits.MAX_DOCUMENT_CHARACTERS:
             reason = f"it is longer than {limits.MAX_DOCUMENT_CHARACTERS:,} characters, the limit; split it"
             yield Reject.of(place, reason, title or text)
