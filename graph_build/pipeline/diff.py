@@ -5,6 +5,7 @@ import zlib
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from graph_build.errors import InputError
@@ -63,12 +64,14 @@ def with_outline(graph: Graph, schema: Schema) -> Graph:
 
     A document's digest covers the parts that it has, such as its chunks.
     """
-    nodes = graph.nodes.with_row_index("row").with_columns(is_document=pl.col("kind") == schema.document)
+    # A dangling edge is for the audit to name.
+    attached = pl.col("target") < graph.nodes.height
+    inward = np.bincount(graph.edges.select("target").filter(attached)["target"], minlength=graph.nodes.height)
+    nodes = graph.nodes.with_row_index("row").with_columns(is_document=pl.col("kind") == schema.document, edges=inward)
     documents = nodes.filter("is_document")["row"]
     held = [name for name, kind in schema.edges.items() if name.startswith("HAS_") and kind.source == schema.document]
-    parts = graph.edges.lazy().filter(pl.col("kind").is_in(held)).select(owner="source", row="target").collect()
-    parts = pl.concat([pl.DataFrame({"owner": documents, "row": documents}), parts])
-    parts = parts.filter(pl.col("row") < nodes.height)  # a dangling edge is for the audit to name
+    links = graph.edges.lazy().filter(pl.col("kind").is_in(held), attached).select(owner="source", row="target")
+    parts = pl.concat([pl.DataFrame({"owner": documents, "row": documents}), links.collect()])
     # polars' own hash may change with its version, and every document would then look edited.
     checksums = [
         zlib.crc32(properties or b"", zlib.crc32(label or b""))
@@ -85,6 +88,7 @@ def with_outline(graph: Graph, schema: Schema) -> Graph:
 
 
 def _changes(database: Database, before: Build, after: Build) -> dict[str, pl.Series]:
+    """The labels under each kind of change, the most linked first."""
     both = _outline(database, before).join(
         _outline(database, after), on="id", how="full", suffix="_after", maintain_order="right_left"
     )
@@ -101,7 +105,8 @@ def _changes(database: Database, before: Build, after: Build) -> dict[str, pl.Se
         "former_hubs": was_hub & ~is_hub,
     }
     label = pl.coalesce("label_after", "label")
-    return {name: both.filter(rule).select(label).to_series() for name, rule in rules.items()}
+    ranked = label.sort_by(pl.coalesce("edges_after", "edges"), descending=True, maintain_order=True)
+    return {name: both.filter(rule).select(ranked).to_series() for name, rule in rules.items()}
 
 
 def _outline(database: Database, build: Build) -> pl.DataFrame:

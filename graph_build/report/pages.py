@@ -19,7 +19,7 @@ from graph_build.config.alerts import Language
 from graph_build.history import STORED_FINDINGS, Build
 from graph_build.report import plots
 from graph_build.report.names import COLUMNS, KOREAN_MEANINGS, NAMES
-from graph_build.report.standing import edition, standing
+from graph_build.report.standing import Standing, edition, standing
 from graph_build.sources.privacy import mask
 
 MAX_TEXT_LENGTH = 400
@@ -39,6 +39,14 @@ class Summary:
     last_good: datetime | None
     stale: bool
     problem: str | None = None  # with its entry in graph-build.toml
+
+    @property
+    def newest(self) -> Standing | None:
+        return standing(self.builds[0], self.live.id if self.live else None) if self.builds else None
+
+    @property
+    def is_well(self) -> bool:
+        return not (self.problem or self.stale or self.newest in ("blocked", "failed"))
 
 
 def display_settings(build: Build) -> Collection:
@@ -65,9 +73,9 @@ def report_page(build: Build, history: Sequence[Build], live: int | None, home: 
 
 
 def overview_page(summaries: Sequence[Summary]) -> str:
-    """Links to each report as NAME/BUILD."""
+    """The collections in trouble come first. Each report is linked to as NAME/BUILD."""
     language = summaries[0].collection.alerts.language if summaries else "en"
-    return _render("overview.html", language, summaries=summaries)
+    return _render("overview.html", language, summaries=sorted(summaries, key=lambda summary: summary.is_well))
 
 
 def notice_page(message: str, sign_in: str | None = None) -> str:

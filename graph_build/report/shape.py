@@ -1,14 +1,19 @@
 """The few numbers behind the plots, taken while the graph is in memory."""
 
+from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 import polars as pl
 
 from graph_build.quality.evidence import Evidence
 
 WEIGHT_BINS = 20
 BUSIEST = 12
+
+Counts = npt.NDArray[np.intp]
 
 
 def measure_shape(evidence: Evidence) -> dict[str, Any]:
@@ -29,26 +34,32 @@ def _weights(evidence: Evidence) -> list[dict[str, Any]]:
 
 def _degrees(evidence: Evidence, entities: pl.DataFrame) -> list[int]:
     """The entities with no edge, with 1, with 2 or 3, with 4 to 7, and so on."""
-    degrees = sum(evidence.degrees(kind, end) for kind in evidence.edges for end in ("source", "target"))
-    _, doublings = np.frexp(np.asarray(degrees)[entities["row"].to_numpy()])
+    _, doublings = np.frexp(_count_edges(evidence, entities, evidence.edges, ["source", "target"]))
     return [int(count) for count in np.bincount(doublings)]
 
 
 def _hubs(evidence: Evidence, entities: pl.DataFrame) -> dict[str, Any] | None:
-    """Along the main kind of edge that leads to entities, such as MENTIONS: how much of it the busiest ones take."""
-    schema = evidence.schema
-    inward = [name for name, kind in schema.edges.items() if kind.target == schema.entity and len(evidence.edges[name])]
-    if not inward:
+    """What the busiest entities take: of edges such as MENTIONS if there are any, else of those among entities."""
+    entity = evidence.schema.entity
+    kinds = {name: kind for name, kind in evidence.schema.edges.items() if kind.weighted and kind.target == entity}
+    inward = [name for name, kind in kinds.items() if kind.source != entity][:1]
+    names, ends = (inward, ["target"]) if inward else (list(kinds), ["source", "target"])
+    if not (total := sum(evidence.edges[name].height for name in names)):
         return None
-    name = max(inward, key=lambda name: (schema.edges[name].source != schema.entity, evidence.edges[name].height))
-    entities = entities.with_columns(edges=evidence.degrees(name, "target")[entities["row"].to_numpy()])
-    hubs, source = entities.filter("hub"), schema.edges[name].source
-    busiest = entities.filter(pl.col("edges") > 0).top_k(BUSIEST, by=["edges", "row"])
+    entities = entities.with_columns(edges=_count_edges(evidence, entities, names, ends))
+    hubs, source = entities.filter("hub"), kinds[inward[0]].source if inward else None
+    busiest = entities.filter(pl.col("edges") > 0).top_k(BUSIEST, by=["edges", "row"], reverse=[False, True])
+    share = pl.col("edges") / max(evidence.nodes(source).height if source else total, 1)
     return {
-        "kind": name,
         "source": source,
-        "sources": evidence.nodes(source).height,
         "count": hubs.height,
-        "share": int(hubs["edges"].sum()) / evidence.edges[name].height,
-        "busiest": busiest.sort("edges", "row", descending=True).select("label", "edges", "hub").to_dicts(),
+        "share": int(hubs["edges"].sum()) / (total * len(ends)),
+        "busiest": busiest.sort(-pl.col("edges"), "row").select("label", "hub", share=share).to_dicts(),
     }
+
+
+def _count_edges(evidence: Evidence, nodes: pl.DataFrame, kinds: Iterable[str], ends: Sequence[str]) -> Counts:
+    counts = np.zeros(evidence.graph.nodes.height, np.intp)
+    for kind, end in product(kinds, ends):
+        counts += evidence.degrees(kind, end)
+    return counts[nodes["row"].to_numpy()]

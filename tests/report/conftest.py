@@ -1,0 +1,1 @@
+from tests.pipeline.conftest import kiwi_uses  # noqa: F401 (one Kiwi for all builds)
