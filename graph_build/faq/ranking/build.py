@@ -22,6 +22,9 @@ from graph_build.kind import Models, Tables
 from graph_build.search.dense import dense_parts
 from graph_build.search.golden import GOLDEN_TABLE, resolve_golden
 
+# This many characters of a document that has no title say what type of question it answers.
+OPENING = 80
+
 
 def assemble_searchable(tables: Tables, analysis: pl.DataFrame, collection: Collection, models: Models) -> Graph:
     graph = assemble(tables, analysis, collection, models)
@@ -37,10 +40,11 @@ def make_searchable(graph: Graph, tables: Tables, sequence: WordSequence, models
     lexicon, features = Lexicon.build(sequence)
     owners = documents["id"].gather(chunks["document"])
     synonyms = term_file(tables, "synonyms").group_by("same_as", maintain_order=True).agg("term")
+    headings = documents["title"].zip_with(documents["title"] != "", documents["text"].str.head(OPENING))
     index = Index(
         documents=documents.select("id", "title", "text"),
         chunks=chunks.select("start", "end"),
-        passages=Passages.build(lexicon, features, words, chunks["document"].to_numpy().astype(np.intp)),
+        passages=Passages.build(lexicon, features, words, chunks["document"].to_numpy().astype(np.intp), headings),
         graph=EntityGraph.build(graph, _node_rows(graph, "chunk:" + owners + "#" + chunks["index"].cast(pl.String))),
         links=link_table(citations, laws),
         dense=dense_parts(models.embed_passages(_texts_to_embed(tables))) if models.embed_passages else {},

@@ -32,7 +32,7 @@ TRIED = {"dense": (0.02, 0.04, 0.08, 0.16, 0.32, 0.64, 1.28), "entities": (0.05,
 TRIED_ON_PROBES = TRIED | {"entities": (0.05,)}
 PROBE_TRUST = 0.5
 # Citations are followed unless golden questions speak against it. No probe needs two documents.
-CITATION_WEIGHT = 12.0
+CITATION_WEIGHT = 25.0
 # For a corpus that is too small to ask: enough to settle near ties, and to find something where no word matches.
 UNTESTED_DENSE_WEIGHT = 0.02
 

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from graph_build.faq.ranking.lexicon import Integers, Lexicon, Ragged
 from graph_build.faq.ranking.query import Query
+from graph_build.faq.ranking.wording import question_types
 from graph_build.search.lexical import Field, Postings
 from graph_build.search.packing import nest, within
 from graph_build.search.scores import Scores
@@ -36,17 +37,23 @@ class Passages:
     titles: Ragged  # the readings of each document's title
     bodies: Ragged  # and of each chunk
     postings: Postings
+    types: NDArray[np.uint16]  # of each document's question
 
     @classmethod
-    def build(cls, lexicon: Lexicon, features: sparse.csr_array, words: pl.DataFrame, owners: Integers) -> Self:
-        """`words` has `document`, `chunk`, `in_title` and `reading`. `owners` gives each chunk's document."""
+    def build(
+        cls, lexicon: Lexicon, features: sparse.csr_array, words: pl.DataFrame, owners: Integers, headings: pl.Series
+    ) -> Self:
+        """`words` has `document`, `chunk`, `in_title` and `reading`. `owners` gives each chunk's document.
+
+        `headings` say what each document asks.
+        """
         firsts = np.append(0, np.cumsum(np.bincount(owners)))
         in_title, reading = words["in_title"].to_numpy(), words["reading"].to_numpy().astype(np.int32)
         titles = Ragged.of(words["document"].to_numpy()[in_title], reading[in_title], len(firsts) - 1)
         bodies = Ragged.of(words["chunk"].to_numpy()[~in_title], reading[~in_title], len(owners))
         readings = features.shape[0]
         fields = [Field(_counts(titles, readings)[owners], TITLE_WEIGHT), Field(_counts(bodies, readings))]
-        return cls(lexicon, firsts, titles, bodies, Postings.build(fields, features=features))
+        return cls(lexicon, firsts, titles, bodies, Postings.build(fields, features=features), question_types(headings))
 
     @cached_property
     def lengths(self) -> NDArray[np.integer]:
@@ -82,6 +89,7 @@ class Passages:
     def parts(self) -> dict[str, Any]:
         return {
             "firsts": self.firsts,
+            "types": self.types,
             **nest("lexicon", self.lexicon.parts()),
             **nest("titles", self.titles._asdict()),
             **nest("bodies", self.bodies._asdict()),
@@ -92,4 +100,4 @@ class Passages:
     def of(cls, parts: Mapping[str, Any]) -> Self:
         titles, bodies = (Ragged(**within(name, parts)) for name in ("titles", "bodies"))
         postings = Postings(**within("postings", parts))
-        return cls(Lexicon.of(within("lexicon", parts)), parts["firsts"], titles, bodies, postings)
+        return cls(Lexicon.of(within("lexicon", parts)), parts["firsts"], titles, bodies, postings, parts["types"])

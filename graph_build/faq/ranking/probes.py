@@ -69,7 +69,9 @@ def make_probes(index: Index, sequence: WordSequence, words: pl.DataFrame, featu
             questions.append((" ".join(spellings), read, row_of[passage]))
         if len(questions) == MAX_PROBES:
             break
-    passages = Passages.build(index.passages.lexicon, features, rest, np.arange(len(texts)))
+    passages = Passages.build(
+        index.passages.lexicon, features, rest, np.arange(len(texts)), pl.repeat("", len(texts), eager=True)
+    )
     return Probes(texts, passages, _recounted(index.graph, chunks[kept["passage"].to_numpy()], keys), questions)
 
 

@@ -16,12 +16,12 @@ from graph_build.faq.ranking.lexicon import (
     letters_of,
     pairs_of,
 )
-from graph_build.faq.ranking.wording import ASKING
+from graph_build.faq.ranking.wording import ASKING, question_type
 from graph_build.korean.keys import term_key
 from graph_build.korean.reader import Word
 
-# What the alternatives of one word count for, beside the word itself.
-ALTERNATIVE_WEIGHT = 0.5
+# What a morpheme counts for if it has alternatives, and what those count for. Any other counts 1.
+REPLACEABLE_WEIGHT, ALTERNATIVE_WEIGHT = 0.7, 0.6
 MAX_NAME_WORDS = 3
 
 
@@ -43,6 +43,7 @@ class Query:
     letters: Bag
     # The share of the question's nouns that the corpus has.
     familiar: float
+    type: int
 
 
 def _bag(groups: Iterable[tuple[list[int], float]]) -> Bag:
@@ -90,7 +91,8 @@ def make_query(words: Sequence[Word], lexicon: Lexicon, alternatives: Mapping[st
     def pairs(text: str) -> Bag:
         return _bag((pairs_of(letters_of(text)).tolist(), weight) for text, weight in [(text, 1.0), *others])
 
-    forms = [(keys, 1.0), *((_forms_of(other, numbers), weight) for other, weight in others)]
+    forms = [([key], REPLACEABLE_WEIGHT if key in alternatives else 1.0) for key in keys]
+    forms += [(_forms_of(other, numbers), weight) for other, weight in others]
     letters = [("".join(form for form, _ in content), 1.0), *others]
     return Query(
         names,
@@ -99,4 +101,5 @@ def make_query(words: Sequence[Word], lexicon: Lexicon, alternatives: Mapping[st
         pairs("".join(nouns)),
         _bag((letters_of(text).tolist(), weight) for text, weight in letters),
         sum(noun in numbers or noun in alternatives for noun in nouns) / len(nouns) if nouns else 1.0,
+        question_type(" ".join(word.text for word in words)),
     )

@@ -33,7 +33,7 @@ CONTEXT_WEIGHT = 0.5
 # The evidence is chosen from this many more hits than it may hold.
 SPARE_HITS = 10
 # The log-odds that the best hit answers: a constant, its score, and the share of the question's nouns that are known.
-CONFIDENCE = (-14.0, 26.0, 7.5)
+CONFIDENCE = (-14.7, 29.0, 7.2)
 
 
 @lru_cache(2)

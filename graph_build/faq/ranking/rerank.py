@@ -27,12 +27,13 @@ class Signals(NamedTuple, Generic[T]):
     title: T  # the share of the title's letters that the question has
     paragraph: T  # the best wide window, by the pairs that tell the candidates apart
     clause: T  # the best narrow window, by morphemes
+    type: T  # whether the title asks as the question does: how, when, why and so on
     brevity: T  # a long document holds many words by chance
 
 
 # Fitted as one softmax over many collections; docs/evaluation.md has the method. With LEXICAL_WEIGHT, they sum to 1.
-LEXICAL_WEIGHT = 0.34
-WEIGHTS = Signals(nouns=0.18, letters=0.11, title=0.11, paragraph=0.09, clause=0.08, brevity=0.09)
+LEXICAL_WEIGHT = 0.25
+WEIGHTS = Signals(nouns=0.19, letters=0.12, title=0.12, paragraph=0.11, clause=0.08, type=0.04, brevity=0.09)
 
 
 class _Matches(NamedTuple):
@@ -124,6 +125,7 @@ def measure(passages: Passages, query: Query, documents: Rows, chunks: Integers)
 
     nouns = text.counts(text.match(lexicon.nouns, query.noun_pairs, paired=True)).any(axis=0)
     morphemes = text.match(lexicon.morphemes, query.morphemes)
+    types = passages.types[documents]
     return Signals(
         nouns=nouns @ _shares(query.noun_pairs.weights),
         letters=frequency / (frequency + SATURATION) @ _shares(query.letters.weights),
@@ -131,6 +133,8 @@ def measure(passages: Passages, query: Query, documents: Rows, chunks: Integers)
         title=asked / (np.bincount(text.owners[heading], sizes, text.count) + 2),
         paragraph=held[0] @ telling + text.best_window(pairs, PARAGRAPH_STEP, ~held[0] * telling),
         clause=text.best_window(morphemes, CLAUSE_STEP, _shares(query.morphemes.weights)),
+        type=np.bitwise_count(types & query.type)
+        / np.sqrt((np.bitwise_count(types) + 1.0) * (query.type.bit_count() + 1)),
         brevity=1 / (1 + passages.lengths[documents] / usual_document),
     )
 

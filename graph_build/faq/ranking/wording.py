@@ -1,6 +1,11 @@
 """The words of asking, and the everyday words that written answers put more formally."""
 
+import re
 from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
 from graph_build.korean.keys import term_key
 from graph_build.korean.lexicon import word_set
@@ -12,6 +17,20 @@ ASKING = word_set(
     싶 같 보 주 나 등
     """
 )
+
+# What a question asks for. It may be of several types, or of none.
+_TYPES = {
+    "how": "어떻게|방법|[는을] ?법|려면|절차",
+    "when": "언제|며칠|기간|기한|시기|몇 ?(?:시|일|년|개월)",
+    "how much": "얼마|몇|금액|한도|비용",
+    "where": "어디",
+    "why": "왜|이유|사유",
+    "what": "무엇|뭐|뭔|뜻|이란|의미",
+    "who": "누[구가]",
+    "whether": "가능|수 ?[있없]|[돼되]나|돼요",
+    "trouble": "안 ?[돼되됩나떠보와]|않|못|없|불가|오류",
+}
+_TYPE_PATTERNS = [re.compile(pattern) for pattern in _TYPES.values()]
 
 # A word before the colon also finds those after it. In an entry without one, each word finds the others.
 # Verbs and adjectives are in their dictionary form.
@@ -47,6 +66,17 @@ _ALTERNATIVES = """
     사진 이미지 | 해외 외국 국외 | 지점 영업점 | 전화번호 연락처 | 송장 운송장 | 급여 임금 보수 | 근로자 노동자 직원
     퇴사 퇴직 | 렌트 렌탈 대여 | 알림 통지 통보 | 서류 준비물 | 방법 절차
 """
+
+
+def question_type(text: str) -> int:
+    """A bit for each type."""
+    return sum(1 << bit for bit, pattern in enumerate(_TYPE_PATTERNS) if pattern.search(text))
+
+
+def question_types(texts: pl.Series) -> NDArray[np.uint16]:
+    """`question_type` of a whole column."""
+    held = np.array([texts.str.contains(pattern).to_numpy() for pattern in _TYPES.values()], np.uint16)
+    return np.asarray((1 << np.arange(len(_TYPES))) @ held, np.uint16)
 
 
 def alternatives(groups: Iterable[list[str]]) -> dict[str, list[str]]:
