@@ -11,9 +11,9 @@ from graph_build.faq.sequence import WordSequence
 from graph_build.korean.lexicon import MEDIA, TYPE_PATTERNS
 from graph_build.korean.words import CLOSE, OPEN, SENTENCE, SPACE
 
-# Brackets also hold examples and remarks. A definition is told from those by being the only partner of each side...
+# Brackets also hold examples and remarks. A definition is the short form's only partner, the long form's usual one...
 MIN_AGREEMENT = 0.6
-# ... and by not being a rare use of a common word.
+# ... and no rare use of a common word.
 MIN_SHARE_OF_USES = 0.2
 
 _DEFINITIONS = pl.Schema({"at": pl.Int64, "short": pl.String, "long": pl.String, "common": pl.String})
@@ -41,7 +41,9 @@ def _definitions(mentions: Mentions, sequence: WordSequence) -> Iterator[tuple[i
             if start < end and owner[spelling[start]] and not owners:
                 return
             yield "".join(keys[row] for row in spelling[start : end + 1])
-            if not joined[start]:
+            # One long compound is a whole name, unless a kind precedes it: 제휴 현금자동입출금기, 개인형 퇴직연금.
+            whole = start == end and not owners and len(keys[spelling[end]]) > 2 * limit + 1
+            if not joined[start] or (whole and not keys[spelling[start - 1]].endswith(("형", "식", "적"))):
                 return
 
     opened = np.flatnonzero(gap[last[:-1] + 1] & ~np.uint8(SPACE) & (OPEN | SENTENCE) == OPEN)
@@ -58,18 +60,19 @@ def _definitions(mentions: Mentions, sequence: WordSequence) -> Iterator[tuple[i
         if is_named:
             yield from ((at, inside, long, inside) for long in run_to(at, MAX_WORDS, owners=True))
         elif acronym[spelling[at]]:
-            yield at, outside, inside, outside
+            if not inside.isascii():
+                yield at, outside, inside, outside
         elif end == at + 1:
             yield from ((at, inside, long, long) for long in run_to(at, min(len(inside), MAX_WORDS), owners=False))
 
 
-def find_abbreviations(mentions: Mentions, sequence: WordSequence) -> dict[str, str]:
+def find_abbreviations(mentions: Mentions, sequence: WordSequence, texts: pl.Series) -> dict[str, str]:
     """The key of each short form, and of what it stands for."""
     found = pl.DataFrame(list(_definitions(mentions, sequence)), _DEFINITIONS, orient="row")
     votes = found.with_columns(defined=pl.col("at").n_unique().over("short"), defining=pl.len().over("long"))
     votes = votes.group_by("short", "long").agg(pl.col("defined", "defining", "common").min(), votes=pl.len())
     uses = mentions.spellings.select(common="key", uses=mentions.uses()).group_by("common").sum()
-    agreed = pl.col("votes") >= MIN_AGREEMENT * pl.max_horizontal("defined", "defining")
+    agreed = (pl.col("votes") == pl.col("defined")) & (pl.col("votes") >= MIN_AGREEMENT * pl.col("defining"))
     # A short form is defined once and then used a few times, so rarity counts only among many uses.
     usual = pl.col("votes") + 2 >= MIN_SHARE_OF_USES * pl.col("uses").fill_null(0)
     # Each letter of an acronym stands for a noun of about two syllables.
@@ -78,5 +81,11 @@ def find_abbreviations(mentions: Mentions, sequence: WordSequence) -> dict[str, 
     # Codes and remarks stay in their brackets; an abbreviation goes on to be used.
     used = pl.col("short").replace_strict(uses["common"], uses["uses"], default=None) > pl.col("votes")
     best = votes.join(uses, on="common", how="left").filter(agreed, usual, fits, used.fill_null(True))
+    # After an acronym, brackets mostly hold a gloss. A name is the only one, and is also used by itself.
+    glosses = best.filter(pl.col("short") == pl.col("common"), pl.col("short").str.contains("^[a-z]+$"))
+    for acronym, name, times in glosses.select("short", "long", "votes").rows():
+        spoken = texts.str.count_matches(" ?".join(map(pl.escape_regex, name))).sum()
+        if spoken <= times or texts.str.count_matches(rf"{acronym.upper()} ?\(").sum() > times:
+            best = best.filter(pl.col("long") != name)
     best = best.sort("votes", pl.col("long").str.len_chars(), "long").unique("short", keep="last").sort("short")
     return dict(best.filter(~pl.col("long").is_in(best["short"].implode())).select("short", "long").iter_rows())

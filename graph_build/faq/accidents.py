@@ -1,5 +1,7 @@
 """Terms that are accidents of one passage, and no part of the corpus's vocabulary."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -12,6 +14,9 @@ from graph_build.korean.rules import NOUN_TYPES
 _RUN_ON = r"[다요]\.[가-힣\d※■▶·*①-⑳-]"
 _ENGLISH = r"^[A-Za-z][a-z]+\d*$"
 _ODD = r"[a-z_\p{Han}]|.\d|^[A-Z]{2}$|[가-힣][A-Z]$"
+# A count (20글자), or the end of the cell before (가능매출규모). 2단계 and 4대보험 are names.
+_LEFTOVER = r"^\d+[^\d종급형차단대세인A-Z]|^(?:가능|불가|다음|첫째|참고)[^성]."
+_STUTTER = re.compile(r"([가-힣]{2}).*\1")
 _PARTICLE = "..[이가은의로란도만과와]$"
 # These endings are evidence enough that a compound was meant.
 _FORMAL = f"(?:{'|'.join(TYPE_PATTERNS[name] for name in ('law', 'document', 'product'))})$"
@@ -34,6 +39,7 @@ def find_accidents(mentions: Mentions, sequence: WordSequence, documents: pl.Dat
         bare=pl.col("tail") == "",
         english=pl.col("text").str.contains(_ENGLISH),
         odd=pl.col("text").str.contains(_ODD),
+        latin=pl.col("text").str.contains(r"^[A-Za-z]+\d*$"),
         guess=pl.col("type") == "guess",
         compound="compound",
     )
@@ -45,22 +51,30 @@ def find_accidents(mentions: Mentions, sequence: WordSequence, documents: pl.Dat
         key=spellings["key"].gather(rows["spelling"]),
         previous=word.take(rows["first"].to_numpy().astype(np.int64) - 1, mode="clip"),
         next=word.take(rows["last"].to_numpy().astype(np.int64) + 1, mode="clip"),
-        vouched=places["in_title"] | (rows["last"] > rows["first"]),
+        asked=places["in_title"],
+        phrase=rows["last"] > rows["first"],
     )
     terms = uses.group_by("key").agg(
         pl.col(*signs.columns, *texts.columns).all(),
-        pl.col("vouched").any(),
+        pl.col("asked", "phrase").any(),
         pl.len(),
         lone=_constant("next") | (_constant("previous") & pl.col("bare").all()),
     )
-    terms = terms.filter("korean", ~pl.col("vouched"), ~pl.col("key").str.contains(_FORMAL))
+    # A heading that has run into its first line says a word twice: 발송처리발송처리.
+    pasted = terms.filter(
+        "run_on", ~pl.col("asked"), pl.col("key").str.len_chars() > 5, ~pl.col("key").str.contains(_FORMAL)
+    )["key"]
+    stutters = pl.Series([key for key in pasted.to_list() if _STUTTER.search(key)], dtype=pl.String)
+    terms = terms.filter("korean", ~pl.col("asked"), ~pl.col("phrase"), ~pl.col("key").str.contains(_FORMAL))
 
     # Taking a particle is the best evidence that a string is used as a noun.
-    bare, english, odd, guess, compound, lone, run_on = map(pl.col, [*signs.columns, "lone", "run_on"])
+    bare, english, odd, latin, guess, compound, lone, run_on = map(pl.col, [*signs.columns, "lone", "run_on"])
     fused = run_on & compound & (bare | (pl.col("key").str.len_chars() > MAX_LONE_COMPOUND))
-    strays = terms.filter((english & bare) | (lone & (odd | (guess & (bare | run_on)) | fused)))
+    foreign = (english & (bare | run_on)) | (latin & bare & lone & run_on)
+    leftover = pl.col("key").str.to_uppercase().str.contains(_LEFTOVER)
+    strays = terms.filter(foreign | leftover | (lone & (odd | (guess & (bare | run_on)) | fused)))
     # 출고지가 is 출고지 with a particle, if it never takes one itself and 출고지 is far commoner.
     inflected = terms.filter(bare, compound | guess, pl.col("key").str.contains(_PARTICLE))
     stems = spellings.select("uses", stem="key").join(inflected, left_on="stem", right_on=pl.col("key").str.head(-1))
     inflected = stems.filter(pl.col("uses").sum().over("key") >= FAR_COMMONER * pl.col("len"))
-    return pl.concat([strays["key"], inflected["key"]])
+    return pl.concat([strays["key"], inflected["key"], stutters])

@@ -65,7 +65,7 @@ def assemble(tables: Tables, analysis: pl.DataFrame, collection: Collection, mod
         "defects": find_defects(tables, sequence, found),
     }
 
-    relations = supported(pl.concat([is_a(found), typed_relations(sequence, found)]), tables, sequence)
+    relations = supported(pl.concat([is_a(found), typed_relations(found)]), tables, sequence)
     if models.ask:
         proposed, findings["model_relations"] = model_relations(passages, found, models.ask)
         relations = pl.concat([relations, proposed]).unique(["kind", "source", "target"], keep="first")

@@ -60,7 +60,7 @@ def find_defects(tables: Tables, sequence: WordSequence, entities: Entities) -> 
     documents = tables["documents"]
     found = [*_personal_numbers(documents), *_empty_answers(sequence, documents.height), *_repeats(documents)]
     if documents["title"].ne("").any():
-        mismatches = dict([*other_products(entities, documents), *misplaced_answers(sequence, documents)])
+        mismatches = dict(other_products(entities, documents)) | misplaced_answers(sequence, documents)
         found += [(row, "title_mismatch", detail) for row, detail in mismatches.items()]
     rows = []
     for row, defect, detail in sorted(found, key=lambda defect: (KINDS.index(defect[1]), defect)):

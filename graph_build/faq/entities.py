@@ -6,6 +6,7 @@ import polars as pl
 
 from graph_build.faq.abbreviations import find_abbreviations
 from graph_build.faq.accidents import find_accidents
+from graph_build.faq.claims import find_claims
 from graph_build.faq.mentions import Mentions, find_mentions
 from graph_build.faq.phrases import find_phrases
 from graph_build.faq.sequence import WordSequence
@@ -23,18 +24,24 @@ class Entities:
 
     `mentions` is in reading order: entity, first, last, spelling, document, in_title, sentence, chunk, and `nested`,
     which marks a mention inside a longer one. `spellings` is as in `Mentions`, with `dropped`: why it is no entity.
+    `claims` is what `find_claims` returns.
     """
 
     table: pl.DataFrame
     mentions: pl.DataFrame
     spellings: pl.DataFrame
+    claims: pl.DataFrame
 
 
-def _type_by_head() -> pl.Expr:
-    return pl.coalesce(
-        pl.when(pl.col("key").str.contains(f"(?:{pattern})$")).then(pl.lit(name))
-        for name, pattern in TYPE_PATTERNS.items()
-    )
+def _types(terms: pl.DataFrame, tables: Tables, same_as: dict[str, str]) -> pl.Series:
+    """The entity type of each `key`: the user's, or the one that its `type` states, or that of its ending."""
+    typed = term_file(tables, "dictionary").drop_nulls("type")
+    given = dict(zip(term_keys(typed["term"]).replace(same_as), typed["type"], strict=True))
+    key = pl.col("key")
+    endings = [pl.when(key.str.contains(f"(?:{end})$")).then(pl.lit(name)) for name, end in TYPE_PATTERNS.items()]
+    stated = pl.when(~pl.col("type").is_in([*NOUN_TYPES, "stem"])).then("type")
+    chosen = pl.coalesce(key.replace_strict(given, default=None, return_dtype=pl.String), stated, *endings)
+    return terms.select(type=chosen).to_series()
 
 
 def _judge(mentions: Mentions, sequence: WordSequence, tables: Tables, same_as: dict[str, str]) -> pl.DataFrame:
@@ -82,8 +89,6 @@ def _tabulate(spellings: pl.DataFrame, tables: Tables, same_as: dict[str, str]) 
         aliases=pl.col("text").slice(1),
         frequency=pl.col("uses").sum(),
     )
-    typed = term_file(tables, "dictionary").drop_nulls("type")
-    given = dict(zip(term_keys(typed["term"]).replace(same_as), typed["type"], strict=True))
     heads = term_keys(details["head"]).replace(same_as)
     head_row = heads.replace_strict(entities["key"], entities["entity"], default=None, return_dtype=pl.UInt32)
     return entities.with_columns(head=head_row).select(
@@ -91,9 +96,7 @@ def _tabulate(spellings: pl.DataFrame, tables: Tables, same_as: dict[str, str]) 
         "text",
         "aliases",
         "frequency",
-        type=pl.coalesce(
-            pl.col("key").replace_strict(given, default=None, return_dtype=pl.String), details["type"], _type_by_head()
-        ),
+        type=_types(entities.with_columns(details["type"]), tables, same_as),
         head=pl.when(pl.col("head") != pl.col("entity")).then("head"),
     )
 
@@ -102,13 +105,16 @@ def find_entities(tables: Tables, sequence: WordSequence) -> Entities:
     mentions, paths = find_mentions(tables, sequence)
     listed = term_file(tables, "synonyms")
     synonyms = dict(zip(term_keys(listed["term"]), term_keys(listed["same_as"]), strict=True))
-    abbreviations = find_abbreviations(mentions, sequence)
-    same_as = {short: synonyms.get(long, long) for short, long in abbreviations.items()} | synonyms
-    vouched = pl.Series(
-        [*abbreviations.values(), *same_as, *term_keys(term_file(tables, "dictionary")["term"])], dtype=pl.String
+    abbreviations = find_abbreviations(
+        mentions, sequence, pl.concat(tables["documents"].select("title", "text").get_columns())
     )
-    phrases = find_phrases(mentions, sequence.words, vouched)
-    mentions = mentions.adding(pl.concat([phrases, paths.select(phrases.columns)]))
+    same_as = {short: synonyms.get(long, long) for short, long in abbreviations.items()} | synonyms
+    with_paths = mentions.adding(paths)
+    claims = find_claims(sequence, with_paths, _types(with_paths.spellings, tables, {}))
+    # What an answer makes a statement about is a term, however seldom it occurs.
+    vouched = [*abbreviations.values(), *same_as, *claims["source"], *claims["target"]]
+    vouched.extend(term_keys(term_file(tables, "dictionary")["term"]))
+    mentions = with_paths.adding(find_phrases(mentions, sequence.words, pl.Series(vouched, dtype=pl.String)))
 
     spellings = _judge(mentions, sequence, tables, same_as)
     spellings = spellings.with_columns(entity=pl.when(pl.col("dropped").is_null()).then("entity_key").rank("dense") - 1)
@@ -119,4 +125,4 @@ def find_entities(tables: Tables, sequence: WordSequence) -> Entities:
     reach = pl.when(pl.col("last") > pl.col("first")).then("last").otherwise(0).cum_max().shift(fill_value=0)
     places = sequence.words.select("document", "in_title", "sentence", "chunk")[rows["first"]]
     rows = rows.with_columns(*places, nested=(pl.col("last") <= reach) & (reach > 0))
-    return Entities(_tabulate(spellings.drop_nulls("entity"), tables, same_as), rows, spellings)
+    return Entities(_tabulate(spellings.drop_nulls("entity"), tables, same_as), rows, spellings, claims)

@@ -44,7 +44,14 @@ class Mentions:
         rows = rows.sort("first", "last", descending=[False, True]).select("first", "last", "spelling", joined=False)
         spellings = new.with_columns(term_keys(new["text"]), compound=True).select(self.spellings.columns)
         # Inserting into sorted rows is several times cheaper than sorting them again.
-        at = np.searchsorted(self.rows["first"].to_numpy(), rows["first"].to_numpy())
+        first, last = self.rows["first"].to_numpy(), self.rows["last"].to_numpy()
+        at = np.searchsorted(first, rows["first"].to_numpy())
+        at += (
+            (first.take(at, mode="clip") == rows["first"].to_numpy())
+            & (last.take(at, mode="clip") > rows["last"].to_numpy())
+            if len(first)
+            else 0
+        )
         merged = {name: np.insert(self.rows[name].to_numpy(), at, rows[name].to_numpy()) for name in rows.columns}
         return type(self)(pl.DataFrame(merged), pl.concat([self.spellings, spellings], rechunk=True))
 

@@ -8,20 +8,22 @@ from scipy import sparse
 
 from graph_build.faq.entities import Entities
 from graph_build.faq.sequence import WordSequence
+from graph_build.faq.weights import strongest
 from graph_build.korean.lexicon import FUNCTION_NOUNS
 
-# An answer's fit is its similarity to a question, as a share of the best that any answer reaches.
-POOR_FIT = 0.36
-# Two poor answers were exchanged if each fits the other's question. The more poor ones, the likelier that is by chance.
-MIN_EXCHANGED_FIT, CHANCE_MARGIN, MAX_EXCHANGED_FIT = 0.37, 0.26, 0.85
-# In a smaller corpus, even a large share is too few poor answers to pair up by chance.
-SMALL_CORPUS = 300
-# Where more answers than this share no noun with their question, that is the FAQ's style and no defect.
-MAX_UNRELATED_SHARE = 0.02
+# An answer's fit to a question is their cosine, as a share of the best that each of them reaches with anything.
+POOR_FIT, DOUBTFUL_FIT = 0.3, 0.6
+# Where many answers fit poorly, that is the FAQ's style. A few in a small FAQ are not yet a style.
+SMALL_CORPUS = 100
+# Where more answers than this share no noun with their question, only those that are far from every question count.
+MAX_UNRELATED_SHARE, FOREIGN_COSINE = 0.02, 0.1
 MIN_QUESTION_NOUNS, MIN_ANSWER_NOUNS = 2, 5
-# A noun in more answers than this points at none of them, and would make the comparison quadratic.
+SIMILAR_QUESTIONS = 5
+# A noun in more texts than this points at none of them, and would make the comparisons quadratic.
 MAX_SPREAD = 500
 _BLOCK = 2_000
+
+Verdicts = Iterator[tuple[int, str]]
 
 
 def _nouns(sequence: WordSequence, documents: int) -> tuple[pl.Series, sparse.csr_array, sparse.csr_array]:
@@ -44,54 +46,132 @@ def _nouns(sequence: WordSequence, documents: int) -> tuple[pl.Series, sparse.cs
     return forms["form"].unique().sort(), count(in_title), count(~in_title & ~sequence.words["boilerplate"])
 
 
-def misplaced_answers(sequence: WordSequence, documents: pl.DataFrame) -> Iterator[tuple[int, str]]:
-    ids = documents["id"]
-    nouns, questions, answers = _nouns(sequence, len(ids))
-    spread = np.bincount(answers.indices, minlength=answers.shape[1])
-    rarity = np.log((len(ids) + 1) / (spread + 0.5))
-    questions.data = rarity[questions.indices]
-    answers.data = np.log1p(answers.data) * rarity[answers.indices]
-    sizes = np.diff(answers.indptr)
-    answers.data /= np.repeat(np.sqrt((answers * answers).sum(axis=1)), sizes)
-    own = (questions * answers).sum(axis=1)
+def _spread(matrix: sparse.csr_array) -> np.ndarray:
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
 
-    rivals = (sparse.diags_array((spread <= MAX_SPREAD) * 1.0) @ answers.T).tocsr()
-    blocks = range(0, len(ids), _BLOCK)
-    best = np.concatenate([_row_maxima(questions[at : at + _BLOCK] @ rivals) for at in blocks])
-    poor = np.flatnonzero((own < POOR_FIT * best) & (sizes > 0))
-    fits = sparse.diags_array(1 / best[poor]) @ questions[poor] @ rivals[:, poor]
+
+def _unit_rows(matrix: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+    row = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    lengths = np.sqrt(np.bincount(row, weights**2))
+    return sparse.csr_array((weights / lengths[row], matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def _telling_columns(matrix: sparse.csr_array, wanted: np.ndarray | bool = True) -> sparse.csr_array:
+    """Transposed, and with only the wanted nouns that are not too widespread."""
+    kept = (wanted & (_spread(matrix) <= MAX_SPREAD))[matrix.indices]
+    bounds = np.append(0, np.cumsum(kept))[matrix.indptr]
+    return sparse.csr_array((matrix.data[kept], matrix.indices[kept], bounds), shape=matrix.shape).T.tocsr()
+
+
+class _Comparison:
+    """Questions and answers as unit TF-IDF vectors of their nouns, and how well they go together."""
+
+    def __init__(self, questions: sparse.csr_array, answers: sparse.csr_array) -> None:
+        size = questions.shape[0]
+        asked, answered = _spread(questions), _spread(answers)
+        shared = (questions * answers).astype(np.bool_)
+        echoed = _spread(shared)
+        rarity = np.log((size + 1) / (asked + answered - echoed + 0.5))
+        self.questions = _unit_rows(questions, rarity[questions.indices])
+        rarity = np.log((size + 1) / (answered + 0.5))
+        self.answers = _unit_rows(answers, np.log1p(answers.data) * rarity[answers.indices])
+        self._rivals = _telling_columns(self.answers, asked > 0)
+
+        own = (self.questions * self.answers).sum(axis=1)
+        self._best_answer, self.best_question = np.maximum(own, 1e-9), np.maximum(own, 1e-9)
+        for at in range(0, size, _BLOCK):
+            cells = (self.questions[at : at + _BLOCK] @ self._rivals).tocoo()
+            np.maximum.at(self._best_answer, cells.row + at, cells.data)
+            np.maximum.at(self.best_question, cells.col, cells.data)
+        self.fit = own / np.sqrt(self._best_answer * self.best_question)
+        self.filled = np.diff(answers.indptr) > 0
+        self.poor_share = np.sum(self.fit < POOR_FIT) / max(size, SMALL_CORPUS)
+
+        # The log odds of the nouns that an answer repeats and omits, if it belongs to its question and if it does not.
+        # Answers nearly always repeat the 오토리스 of a question, and seldom its 문의.
+        usual = np.minimum((echoed + 3 * echoed.sum() / max(asked.sum(), 1)) / (asked + 3), 0.95) + 1e-9
+        chance = np.minimum(np.exp(-rarity), usual)
+        omitted = np.log((1 - usual) / (1 - chance))
+        self.echo = questions.astype(np.bool_) @ omitted + shared @ (np.log(usual / chance) - omitted)
+
+    def fits(self, documents: np.ndarray) -> sparse.csr_array:
+        """Of the answers of some documents (columns) to their questions (rows)."""
+        rows, columns = (
+            sparse.diags_array(best[documents] ** -0.5) for best in (self._best_answer, self.best_question)
+        )
+        return rows @ self.questions[documents] @ (self._rivals[:, documents] @ columns)
+
+    def precedents(self, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How near the nearest other question is, and how far a near question has a like answer too."""
+        cells = (self.questions[documents] @ _telling_columns(self.questions)).tocoo()
+        pairs = pl.DataFrame({"source": cells.row, "target": cells.col, "weight": cells.data.round(9)})
+        source, target, near = strongest(pairs.filter(documents[cells.row] != cells.col), SIMILAR_QUESTIONS)
+        alike = (self.answers[documents[source]] * self.answers[target.to_numpy()]).sum(axis=1)
+        nearest, precedent = np.zeros((2, len(documents)))
+        np.maximum.at(nearest, source.to_numpy(), near.to_numpy())
+        np.maximum.at(precedent, source.to_numpy(), np.sqrt(near.to_numpy() * alike))
+        return nearest, precedent
+
+
+# The factors in the next two functions are logistic regressions on real FAQs in which answers had been moved.
+def _exchanged(compared: _Comparison, ids: pl.Series) -> Verdicts:
+    """Two answers each fit the other's question and not their own."""
+    doubtful = np.flatnonzero((compared.fit < DOUBTFUL_FIT) & compared.filled)
+    fits = compared.fits(doubtful)
     mutual = (fits * fits.T).sqrt().tocoo()
-    # The better two answers fit where they are, the less speaks for an exchange.
-    present = own[poor] / best[poor]
-    gain = (mutual.data - (present[mutual.row] + present[mutual.col]) / 4).round(9)
-    needed = np.clip(CHANCE_MARGIN + len(poor) / max(len(ids), SMALL_CORPUS), MIN_EXCHANGED_FIT, MAX_EXCHANGED_FIT)
-    strong = np.lexsort((mutual.col, gain))[np.sort(gain) >= needed]
-    partners = dict(zip(poor[mutual.row[strong]].tolist(), poor[mutual.col[strong]].tolist(), strict=True))
-    partners = {document: partner for document, partner in partners.items() if partners.get(partner) == document}
+    one, other = doubtful[mutual.row], doubtful[mutual.col]
+    odds = (6 * mutual.data - 8 * (compared.fit[one] + compared.fit[other]) - 5 * compared.poor_share - 0.5).round(9)
+    likely = np.flatnonzero(odds > 0)
+    likely = likely[np.lexsort((other[likely], odds[likely]))]
+    partners = dict(zip(one[likely].tolist(), other[likely].tolist(), strict=True))
     for document, partner in partners.items():
-        yield document, f"The answer seems to have changed places with that of {ids[partner]}."
+        if partners.get(partner) == document:
+            yield document, f"The answer seems to have changed places with that of {ids[partner]}."
 
-    telling = (np.diff(questions.indptr) >= MIN_QUESTION_NOUNS) & (sizes >= MIN_ANSWER_NOUNS)
-    unrelated = []
-    for document in set(np.flatnonzero(telling & (own == 0)).tolist()) - partners.keys():
+
+def _astray(compared: _Comparison) -> Verdicts:
+    """An answer misses its question, and is unlike the answers to similar questions."""
+    odds = -5 * compared.fit - 0.16 * np.maximum(compared.echo, -10) - 5 * compared.poor_share - 0.2
+    suspects = np.flatnonzero((odds > -1) & compared.filled)
+    nearest, precedent = compared.precedents(suspects)
+    for document in suspects[odds[suspects] + nearest - 6 * precedent > 0].tolist():
+        yield document, "The answer is about something else than the question."
+
+
+def _copied(compared: _Comparison, documents: pl.DataFrame) -> Verdicts:
+    """An answer that does not fit here also stands under a question that it fits."""
+    rows = documents.select("id", answer=pl.col("text").hash(), fit=compared.fit).with_row_index("row")
+    homes = rows.filter(pl.col("fit") >= DOUBTFUL_FIT).unique("answer", keep="first")
+    # An answer that many questions share, such as a referral to a call centre, is meant for all of them.
+    strays = rows.filter(pl.col("fit") < POOR_FIT / 2, pl.len().over("answer") == 2)
+    for document, home in strays.join(homes, on="answer").select("row", "id_right").rows():
+        yield document, f"The answer is a copy of that of {home}, and does not fit this question."
+
+
+def _unrelated(compared: _Comparison, nouns: pl.Series, documents: pl.DataFrame) -> Iterator[int]:
+    bounds = compared.questions.indptr
+    telling = (np.diff(bounds) >= MIN_QUESTION_NOUNS) & (np.diff(compared.answers.indptr) >= MIN_ANSWER_NOUNS)
+    for document in np.flatnonzero(telling & (compared.fit == 0)).tolist():
         # Kiwi may read a compound whole in the question and in parts in the answer.
-        asked = nouns.gather(questions.indices[questions.indptr[document] : questions.indptr[document + 1]])
+        asked = nouns.gather(compared.questions.indices[bounds[document] : bounds[document + 1]])
         answer = documents["text"][document].lower()
         if not any(noun[:2] in answer or noun[-2:] in answer for noun in asked):
-            unrelated.append(document)
-    if len(unrelated) <= max(1, MAX_UNRELATED_SHARE * len(ids)):
-        yield from ((document, "The answer has no noun in common with the question.") for document in unrelated)
+            yield document
 
 
-def _row_maxima(matrix: sparse.csr_array) -> np.ndarray:
-    # scipy's own `max` sorts every row first.
-    filled = np.diff(matrix.indptr) > 0
-    maxima = np.zeros(matrix.shape[0])
-    maxima[filled] = np.maximum.reduceat(matrix.data, matrix.indptr[:-1][filled])
-    return maxima
+def misplaced_answers(sequence: WordSequence, documents: pl.DataFrame) -> dict[int, str]:
+    nouns, questions, answers = _nouns(sequence, documents.height)
+    compared = _Comparison(questions, answers)
+    verdicts = dict([*_astray(compared), *_copied(compared, documents), *_exchanged(compared, documents["id"])])
+    unrelated = set(_unrelated(compared, nouns, documents)) - verdicts.keys()
+    foreign = {document for document in unrelated if compared.best_question[document] < FOREIGN_COSINE}
+    for suspects in (foreign, unrelated):
+        if len(suspects) <= max(1, MAX_UNRELATED_SHARE * documents.height):
+            verdicts |= dict.fromkeys(suspects, "The answer has no noun in common with the question.")
+    return verdicts
 
 
-def other_products(entities: Entities, documents: pl.DataFrame) -> Iterator[tuple[int, str]]:
+def other_products(entities: Entities, documents: pl.DataFrame) -> Verdicts:
     """The question names one product, and the answer only another, which has questions of its own."""
     table = entities.table.with_row_index("entity")
     products = table.filter(pl.col("type") == "product", ~pl.col("key").str.contains("서비스$|솔루션$"))

@@ -21,9 +21,11 @@ _STEP = r"[가-힣A-Za-z0-9/·&()][가-힣A-Za-z0-9/·&() ]{0,24}"
 _QUOTED_PATH = re.compile(rf"[\['\"‘“] ?({_STEP}(?:[>→] *{_STEP}){{1,7}})[\]'\"’”]")
 # Without quotes, only a menu's own words tell a path from the stages of a procedure, and show where it ends.
 _BARE_PATH = re.compile(
-    r"(?<![\w/])((?:로그인|\w{0,10}(?:메뉴|홈페이지|뱅킹|앱))(?: ?[>→] ?[\w/]{1,20}?(?: [\w/]{1,20}?){0,2}?){2,8})"
+    r"(?<![\w/])((?:로그인|(?!또는)\w{0,10}(?:메뉴|홈페이지|뱅킹|앱))"
+    r"(?: ?[>→] ?[\w/]{1,20}?(?: [\w/]{1,20}?){0,2}?){2,8})"
     r"(?= ?(?:메뉴)?에서| 메뉴| *(?:$|[\n\[※■▶]))"
 )
+_NAMED_PATH = re.compile(r"(?:^|(?<=[은는의.,:] ))([가-힣]{2,10}(?: ?> ?[가-힣]{2,10}(?: [가-힣]{2,10})??){1,4}) 메뉴")
 # The standard spacing of a sum, which splits it into words: 1억 5천만 원.
 _SPACED_SUM = r"\d[십백천만억조]* 원|\d[천만억조] \d"
 _SUM = re.compile(
@@ -53,7 +55,8 @@ def _punctuated(fields: pl.Series) -> Iterator[Span]:
         text = fields[field]
         quoted = list(_QUOTED_PATH.finditer(text))
         rest = _QUOTED_PATH.sub(lambda match: "\n" * len(match[0]), text)
-        for match in [*quoted, *(_BARE_PATH.finditer(rest) if _ARROW.search(rest) else ())]:
+        bare = [*_BARE_PATH.finditer(rest), *_NAMED_PATH.finditer(rest)] if _ARROW.search(rest) else []
+        for match in [*quoted, *bare]:
             steps = [" ".join(step.split()) for step in _ARROW.split(match[1])]
             path = " > ".join(steps)
             if not _PREDICATE.search(path) and all(step.count("(") == step.count(")") for step in steps):

@@ -1,11 +1,14 @@
 """Topics: communities of the co-occurrence graph, found by Louvain's method and named after their chief entities."""
 
+import zlib
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-SEED = 0
+from graph_build.faq.weights import coarse
+
 SWEEPS, LEVELS = 8, 4
 # Above 1, modularity prefers smaller communities; at 1, a topic is a tenth of the whole FAQ.
 RESOLUTION = 3.0
@@ -18,15 +21,15 @@ def _membership(labels: NDArray[np.intp]) -> sparse.csr_array:
     return sparse.csr_array((np.ones(size), labels, np.arange(size + 1)), shape=(size, size))
 
 
-def _move_nodes(graph: sparse.csr_array, random: np.random.Generator) -> NDArray[np.intp]:
+def _move_nodes(graph: sparse.csr_array, seeds: NDArray[np.int64]) -> NDArray[np.intp]:
     """Let nodes join the neighbouring community that gains most. Half move at a time, or pairs would swap for ever."""
     degree = graph.sum(axis=1)
     links = graph - sparse.diags_array(graph.diagonal())
     links.eliminate_zeros()
-    resolution = min(RESOLUTION, max(1.0, len(degree) / 100)) / degree.sum()
+    resolution = min(RESOLUTION, max(1.0, float(coarse(len(degree))) / 100)) / coarse(degree.sum())
     labels = np.arange(len(degree))
-    for _ in range(SWEEPS):
-        movers = np.flatnonzero((random.random(len(degree)) < 0.5) & (np.diff(links.indptr) > 0))
+    for sweep in range(SWEEPS):
+        movers = np.flatnonzero((seeds >> sweep & 1 == 1) & (np.diff(links.indptr) > 0))
         pull = links[movers] @ _membership(labels)
         node = np.repeat(movers, np.diff(pull.indptr))
         others = np.bincount(labels, degree)[pull.indices] - degree[node] * (labels[node] == pull.indices)
@@ -37,11 +40,14 @@ def _move_nodes(graph: sparse.csr_array, random: np.random.Generator) -> NDArray
     return np.unique(labels, return_inverse=True)[1]
 
 
-def _communities(graph: sparse.csr_array) -> NDArray[np.intp]:
-    random = np.random.default_rng(SEED)
+def _communities(graph: sparse.csr_array, keys: pl.Series) -> NDArray[np.intp]:
+    # A node's turns come from its own key, so that a new entity does not reshuffle those of all the others.
+    own = np.array([zlib.crc32(key.encode()) for key in keys.to_list()], np.int64)
     labels = np.arange(graph.shape[0])
-    for _ in range(LEVELS if graph.nnz else 0):
-        moved = _move_nodes(graph, random)
+    for level in range(LEVELS if graph.nnz else 0):
+        seeds = np.zeros(graph.shape[0], np.int64)
+        np.maximum.at(seeds, labels, own)
+        moved = _move_nodes(graph, seeds >> level * (SWEEPS - 2))
         merge = _membership(moved)[:, : moved.max() + 1]
         labels, graph = moved[labels], (merge.T @ graph @ merge).tocsr()
     return labels
@@ -53,7 +59,7 @@ def find_topics(entities: pl.DataFrame, associated: pl.DataFrame) -> tuple[pl.Da
     source, target, weight = (ties[name].to_numpy() for name in ("source", "target", "weight"))
     directed = sparse.csr_array((weight, (source, target)), shape=(entities.height, entities.height))
     graph = (directed + directed.T).tocoo()
-    labels = _communities(graph.tocsr())
+    labels = _communities(graph.tocsr(), entities["key"])
     inside = np.bincount(graph.row, graph.data * (labels[graph.row] == labels[graph.col]), entities.height)
     members = entities.select("key", "text", "chunks", community=labels, inside=inside, total=graph.sum(axis=1))
     members = (
@@ -67,4 +73,5 @@ def find_topics(entities: pl.DataFrame, associated: pl.DataFrame) -> tuple[pl.Da
         pl.col("key").first(), pl.col("text").head(NAME_TERMS).str.join(" · "), entities=pl.len()
     )
     edges = members.join(topics.select("community").with_row_index("target"), on="community")
-    return topics.drop("community"), edges.select("source", "target", "weight")
+    # In tenths, or each new tie would change the weight.
+    return topics.drop("community"), edges.select("source", "target", (pl.col("weight").round(6) * 10).ceil() / 10)

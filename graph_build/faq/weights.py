@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from graph_build.config.faq import Weighting
@@ -18,6 +18,12 @@ MIN_ASSOCIATION = 0.1
 WINDOW_TERMS = 8
 # In five FAQs, every term is in a fifth of the chunks.
 MIN_HUB_CHUNKS = 5
+COUNT_STEP = 1.2
+
+
+def coarse(count: ArrayLike) -> NDArray[np.float64]:
+    """Rounded up to a power of COUNT_STEP. With exact corpus-wide counts, any edit would change every weight."""
+    return np.asarray(COUNT_STEP ** np.ceil(np.log(np.maximum(count, 1)) / np.log(COUNT_STEP)))
 
 
 def _counts(rows: NDArray[np.integer], columns: pl.Series, shape: tuple[int, int]) -> sparse.csr_array:
@@ -35,10 +41,10 @@ def salience(mentions: pl.DataFrame, chunks: pl.DataFrame, entities: int) -> pl.
     counts = _counts(body["chunk"].to_numpy(), body["entity"], shape)
     counts += QUESTION_WEIGHT * _counts(title["chunk"].to_numpy(), title["entity"], shape)[first_chunks]
     lengths = counts.sum(axis=1)
-    damping = SATURATION * (1 + LENGTH_NORMALISATION * (lengths * len(lengths) / max(lengths.sum(), 1) - 1))
+    damping = SATURATION * (1 + LENGTH_NORMALISATION * (lengths / coarse(lengths.sum() / max(chunks.height, 1)) - 1))
     cells = counts.tocoo()
-    spread = np.maximum(np.bincount(cells.col, minlength=entities), 1)
-    rarity = np.log1p(chunks.height / spread) / np.log1p(chunks.height)
+    spread, total = coarse(np.bincount(cells.col, minlength=entities)), coarse(chunks.height)
+    rarity = np.log1p(total / spread) / np.log1p(total)
     weight = rarity[cells.col] * cells.data / (cells.data + damping[cells.row])
     return pl.DataFrame({"source": cells.row, "target": cells.col, "weight": weight})
 
@@ -56,14 +62,14 @@ def association(mentions: pl.DataFrame, hubs: NDArray[np.bool_], weighting: Weig
     windows = int(window.max(initial=0))
     present = _counts(window - 1, mentions["entity"], (windows, len(hubs)))
     present.data[:] = 1
-    alone = present.sum(axis=0)
+    alone = coarse(present.sum(axis=0))
     together = present.T.tocsr() @ present
     kept = np.flatnonzero(together.data >= MIN_EVIDENCE)
     source = np.searchsorted(together.indptr, kept, side="right") - 1
     target, count = together.indices[kept], together.data[kept]
     # The extra window keeps the logarithm finite when a pair is in every one.
-    share = count / (windows + 1)
-    npmi = np.log(share * (windows + 1) ** 2 / (alone[source] * alone[target].astype(float))) / -np.log(share)
+    total = coarse(windows + 1)
+    npmi = np.log(count * total / (alone[source] * alone[target])) / np.log(total / count)
     edges = pl.DataFrame({"source": source, "target": target, "weight": npmi * count / (count + 1)})
     edges = edges.filter((npmi >= MIN_ASSOCIATION) & (source != target) & ~hubs[target])
     return strongest(edges, weighting.neighbours)

@@ -23,6 +23,7 @@ FUNCTION_NOUNS = _QUALIFIERS | word_set(
     가지 최대한 나머지 마찬가지 한참 한함 대한 이번달 이번주 지난달 지난주 매달 곳곳 안함 다음달 다음날 일종
     무조건 중요 자기 부탁 안녕 죄송 양해 말씀 여러분 귀하 저희 통상 가급적 이후부터 이래 이면 본건 무엇
     얼마 언제 어디 누구 하나 서로 스스로 대비 바람 아님 등등 며칠 여타 당해 일단 잘못 그중 그외 이중 가량
+    필요시 가능시 참고차 다음해 지난해 모레 최소한 각자 개개인 아무것 그것 첫째 둘째 셋째 넷째
     """
 )
 
@@ -36,7 +37,7 @@ GENERIC_NOUNS = word_set(
 
 # Bound nouns and suffixes that place or count the noun before them: 대출시, 해지후, 고객님들.
 TRAILING = _QUALIFIERS | word_set(
-    "들 님 쯤 씩 째 끼리 별 간 시 후 전 중 내 외 등 때 뿐 및 측 여 경 짜리 가량 네 쪽 적 건"
+    "들 님 쯤 씩 째 끼리 별 간 시 후 전 중 내 외 등 때 뿐 및 측 여 경 짜리 가량 네 쪽 적 건 속"
 )
 # As nouns these belong to the name (작품상), and as suffixes they do not (약관상).
 TRAILING_SUFFIXES = word_set("상 당 하")
@@ -48,7 +49,9 @@ AMOUNT_UNITS = ("원", "달러", "%", "퍼센트", "포인트")
 PERIOD_UNITS = ("영업일", "개월", "시간", "주일", "일", "주", "년", "분")
 
 # Beside a noun, these place it or say what to do with it: 화면 하단, 버튼 클릭, 상품 기준.
-NEVER_IN_PHRASES = word_set("하단 상단 우측 좌측 왼쪽 오른쪽 클릭 제외 발생 존재 진행 중간 전체 사실 기준 부분 필수")
+NEVER_IN_PHRASES = word_set(
+    "하단 상단 우측 좌측 왼쪽 오른쪽 클릭 제외 발생 존재 진행 중간 전체 사실 기준 부분 필수 on off"
+)
 
 # In brackets these say where or in what form, and abbreviate nothing: 신청서(PDF).
 MEDIA = word_set("pc app web pdf jpg png gif csv xls xlsx hwp url faq ios qr cd dvd usb tv id ex sms lms mms fax")
@@ -57,9 +60,9 @@ MEDIA = word_set("pc app web pdf jpg png gif csv xls xlsx hwp url faq ios qr cd 
 TYPE_PATTERNS = {
     "law": r"..[^방용산성불적위편수문입기]법|.법률|시행령|시행규칙|.조례|.약관|^[민상형헌]법",
     "document": (
-        r"서류|증명원?|[등초사원]본|양식|서식|위임장|여권|명부|(?:신분|등록|면허|영수|허가|신고|자격|확인|수료|학생)증"
+        r"서류|증명원?|[등초사원]본|양식|서식|위임장|여권|명부|(?:신분|등록|면허|영수|허가|신고|자격|확인|수료|학생|권리|보험|인수)증"
         r"|(?:신청|증명|확인|계약|동의|신고|계산|명세|진단|청구|보증|내역|설명|견적|소견|통지|고지|약정|확약|서약)서"
-        r"|(?:제안|성적|의뢰|요청)서"
+        r"|(?:제안|성적|의뢰|요청|요구|소명|이력|추천|사유)서|확인원|.증서|등록원부|(?:결정|판결|심판)문"
     ),
     "channel": r"영업점|창구|홈페이지|사이트|뱅킹|고객센터|콜센터|키오스크|자동화기기|^(?:atm|ars)|앱",
     "organisation": (

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from graph_build.korean.lexicon import AMOUNT_UNITS, FUNCTION_NOUNS, LEADING, PERIOD_UNITS, TRAILING, TRAILING_SUFFIXES
+from graph_build.korean.lexicon import (
+    AMOUNT_UNITS,
+    FUNCTION_NOUNS,
+    LEADING,
+    PERIOD_UNITS,
+    TRAILING,
+    TRAILING_SUFFIXES,
+    TYPE_PATTERNS,
+)
 
 # Longer runs of nouns are sentences that lost their spaces.
 MAX_TERM_LENGTH = 25
@@ -35,6 +43,8 @@ _NUMBERED = re.compile(
 )
 # Kiwi takes a word that is misspelt, or spelt as it is spoken, for an unknown noun.
 _INFLECTED = re.compile("(?:[를는]|[^마가고노]을|[건인한]가요|나요|니다|세요)$")
+_CHANNEL = re.compile(TYPE_PATTERNS["channel"])
+_TAKEN_APART = ("해지", "이자")
 _GRADE = re.compile(r"\d[종급]")
 _HANGUL = re.compile("[가-힣]")
 
@@ -79,14 +89,16 @@ def is_predicate_stem(following: Morpheme) -> bool:
     return following.tag in ("XSV", "XSA", "VV", "VA")
 
 
-def _is_trailing(morpheme: Morpheme) -> bool:
+def _is_trailing(before: Morpheme, morpheme: Morpheme) -> bool:
+    if morpheme.form == "분":
+        return before.form.endswith(("자", "인", "객", "사", "원"))  # 사업자분 is polite, and 발급분 a portion
     if morpheme.tag == "SN":
         return len(morpheme.form) == 1  # 예시1 and 옵션2 are numbered, and 코로나19 is a name
     return morpheme.form in TRAILING or (morpheme.tag == "XSN" and morpheme.form in TRAILING_SUFFIXES)
 
 
 def _trim(run: Sequence[Morpheme]) -> Sequence[Morpheme]:
-    while run and (run[-1].tag in _CANNOT_END or (len(run) > 1 and _is_trailing(run[-1]))):
+    while run and (run[-1].tag in _CANNOT_END or (len(run) > 1 and _is_trailing(*run[-2:]))):
         run = run[:-1]
     while run and (run[0].tag in _CANNOT_BEGIN or (run[0].form in LEADING and len(run) > 1 and run[0].tag != "XPN")):
         run = run[1:]
@@ -105,7 +117,8 @@ def _head(run: Sequence[Morpheme]) -> int:
 
 def judge_spelling(text: str) -> Reason | None:
     """What speaks against a term, whatever its morphemes are."""
-    if len(text) < 2:
+    # One syllable has too many meanings (차, 배, 말), unless it is a loan word with an entity type: 앱.
+    if len(text) < 2 and not _CHANNEL.fullmatch(text):
         return Reason.SHORT
     if text in FUNCTION_NOUNS:
         return Reason.FUNCTION
@@ -140,7 +153,11 @@ def _judge(word: str, run: Sequence[Morpheme], following: Morpheme | None) -> Te
 
 
 def _mend(word: str, morphemes: Sequence[Morpheme]) -> Sequence[Morpheme]:
-    """One syllable, 의 and a noun, written solid, are a compound: 이의신청 is no 이/의/신청."""
+    """Put together the nouns of two syllables that Kiwi takes apart."""
+    # 해지는 is no sun that sets, and 이자는 no "this person".
+    if word[:2] in _TAKEN_APART and word[2:] in ("는", "가", "도", "만", "란") and morphemes[0].end == 1:
+        return [Morpheme(word[:2], "NNG", 0, 2), Morpheme(word[2:], "JKS" if word[2] == "가" else "JX", 2, 3)]
+    # One syllable, 의 and a noun, written solid, are a compound: 이의신청 is no 이/의/신청.
     if (
         word[1:2] == "의"
         and len(morphemes) > 2

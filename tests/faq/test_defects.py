@@ -1,5 +1,7 @@
 import random
 
+import pytest
+
 
 def test_exchanged_answers_are_found_and_the_rest_left_alone(build, sample):
     rows = sample.corpus.records.select("title", "text").rows()
@@ -8,6 +10,33 @@ def test_exchanged_answers_are_found_and_the_rest_left_alone(build, sample):
     built = build([(title, rows[source.get(at, at)][1]) for at, (title, _) in enumerate(rows)])
     flagged = set(map(int, built.defects("title_mismatch")))
     assert len(flagged & set(chosen)) >= 16 and len(flagged - set(chosen)) <= 2
+
+
+def test_the_sample_has_no_defect(sample):
+    assert sample.graph.findings["defects"].is_empty()
+
+
+@pytest.mark.parametrize(
+    ("answer", "detail"),
+    [
+        (None, "a copy of"),
+        ("김치찌개는 돼지고기와 묵은지, 두부, 대파, 고춧가루를 냄비에 넣고 끓입니다.", "no noun in common"),
+    ],
+)
+def test_one_wrong_answer_is_found_without_a_partner(build, sample, answer, detail):
+    rows = dict(sample.corpus.records.select("title", "text").rows())
+    victim = "고정금리와 변동금리 중 무엇이 유리한가요?"
+    rows[victim] = answer or rows["공동인증서와 금융인증서는 무엇이 다른가요?"]
+    (found,) = build(rows.items()).defects("title_mismatch").values()
+    assert victim in found and detail in found
+
+
+def test_exchanged_answers_are_found_among_five(build):
+    nouns = ["환율과 송금", "차량과 정비", "전세와 등기", "연금과 퇴직", "카드와 분실"]
+    rows = [
+        (f"{asked}은?", f"{told}입니다.") for asked, told in zip(nouns, [nouns[1], nouns[0], *nouns[2:]], strict=True)
+    ]
+    assert list(build(rows).defects("title_mismatch")) == ["000", "001"]
 
 
 def test_an_answer_about_another_product_is_found(build):

@@ -50,7 +50,11 @@ def test_no_phrase_crosses_a_list_or_menu_boundary(build, boundary):
     ("definition", "use", "key"),
     [
         ("개인형 퇴직연금(IRP)에 가입합니다.", "IRP", "개인형퇴직연금"),
-        ("IRP(개인형 퇴직연금)에 가입합니다.", "IRP", "개인형퇴직연금"),
+        ("IRP(개인형 퇴직연금)에 가입합니다. 개인형 퇴직연금은 좋습니다.", "IRP", "개인형퇴직연금"),
+        ("ELF(만기매칭형 펀드)에 가입합니다.", "ELF", "elf"),
+        ("ROAS(마지막클릭 기준)와 ROAS(Return On Ad Spend)는 마지막클릭 기준을 씁니다.", "ROAS", "roas"),
+        ("상품정보 검색품질(SEO)을 봅니다. " * 4 + "검색(SEO)에 좋습니다. " + "SEO를 합니다.", "SEO", "seo"),
+        ("제휴 현금자동입출금기(ATM)에서 찾습니다.", "ATM", "현금자동입출금기"),
         ("한빛은행 자동화기기(ATM)에서 찾습니다.", "ATM", "자동화기기"),
         ('한빛캐피탈(이하 "회사")이 정합니다.', "회사", "한빛캐피탈"),
         ("「할부거래에 관한 법률」(이하 ‘할부거래법’이라 함)을 따릅니다.", "할부거래법", "할부거래에관한법률"),
@@ -107,6 +111,18 @@ def test_copies_of_one_answer_are_not_boilerplate(build):
 def test_words_joined_by_a_lost_line_break_are_no_entity(build):
     assert "배송구매자" not in build(answers("구매자의 배송입니다.다음은 배송구매자 몫")).entities
     assert "배송구매자" in build(answers("구매자의 배송입니다. 다음은 배송구매자 몫")).entities
+
+
+@pytest.mark.parametrize("scrap", ["발송처리발송처리", "20글자", "가능매출규모", "row를", "BRONZE"])
+def test_the_scraps_of_a_table_are_no_entity(build, scrap):
+    assert set(build(answers(f"배송입니다.아래 {scrap} 봅니다.")).entities) == {"배송"}
+
+
+@pytest.mark.parametrize(
+    ("text", "entity"), [("해지는 쉽습니다", "해지"), ("이자는?", "이자"), ("사업자분께", "사업자"), ("앱에서", "앱")]
+)
+def test_short_nouns_are_found_and_honorifics_cut(build, text, entity):
+    assert set(build(answers(text)).entities) == {entity}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp949"])

@@ -64,6 +64,21 @@ def test_sample_builds_a_well_formed_and_repeatable_graph(sample):
     assert again.nodes.equals(sample.graph.nodes) and again.edges.equals(sample.graph.edges)
 
 
+def test_a_small_edit_leaves_the_rest_of_the_graph_as_it_was(build, sample):
+    def rows(graph):
+        ids = graph.nodes["id"].to_list()
+        return {(ids[source], ids[target], *rest) for source, target, *rest in graph.edges.rows()} | set(
+            graph.nodes.rows()
+        )
+
+    records = sample.corpus.records.select("title", "text", "category").rows()
+    before = rows(sample.graph)
+    for at in (3, 50, 120):
+        title, text, category = records[at]
+        edited = [*records[:at], (title, f"{text} 가로수와 가로등은 골목에 있습니다.", category), *records[at + 1 :]]
+        assert 0 < len(rows(build(edited).graph) - before) < 0.02 * len(before)
+
+
 def test_kiwi_is_not_loaded_when_the_cache_covers_the_corpus(sample, monkeypatch):
     monkeypatch.setattr(Tagger, "_kiwi", property(lambda _: pytest.fail("Kiwi was loaded")))
     assert KIND.analyser.run(sample.tables, sample.analysis, Shard(), quiet).height == sample.analysis.height
