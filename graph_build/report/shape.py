@@ -62,4 +62,4 @@ def _count_edges(evidence: Evidence, nodes: pl.DataFrame, kinds: Iterable[str], 
     counts = np.zeros(evidence.graph.nodes.height, np.intp)
     for kind, end in product(kinds, ends):
         counts += evidence.degrees(kind, end)
-    return counts[nodes["row"].to_numpy()]
+    return np.take(counts, nodes["row"].to_numpy())

@@ -12,6 +12,7 @@ from graph_build.pipeline import operations, reports, stages
 from graph_build.report import pages
 from graph_build.store import builds
 from tests.product import FAQS, build, command, faq_run, json_of, webhook, write_faqs
+from tests.sources.test_s3 import bucket  # noqa: F401 (a fixture)
 from tests.store.stored import audited, mentions_graph, published
 
 GOOD, SHRUNK = FAQS[:20], FAQS[:8]
@@ -67,6 +68,20 @@ def test_old_reports_go_but_not_those_that_a_rollback_needs(environment, databas
             make(database, mentions_graph(2, 1))
             stages.retire(run)
     assert sorted(path.stem for path in folder(environment).iterdir()) == ["2", "3", "6", "7", "rejected"]
+
+
+def test_reports_are_kept_on_s3_too(environment, database, bucket, monkeypatch, request):  # noqa: F811
+    monkeypatch.setattr(reports, "KEPT_REPORTS", 2)
+    # fsspec keeps its clients, and each names the server of the test that made it.
+    bucket.clear_instance_cache()
+    request.addfinalizer(bucket.clear_instance_cache)
+    with faq_run(replace(environment, work_url="s3://help/work")) as run:
+        for _ in range(3):
+            published(database, mentions_graph(2, 1))
+            stages.retire(run)
+        assert reports.report_link(run, 3) == "s3://help/work/reports/faq/3.html"
+    assert bucket.find("help") == ["help/work/reports/faq/2.html", "help/work/reports/faq/3.html"]
+    assert b"is no longer live" in bucket.cat("help/work/reports/faq/2.html")
 
 
 def test_a_report_that_cannot_be_written_changes_no_verdict_and_is_written_later(environment, monkeypatch):
