@@ -70,18 +70,19 @@ def ranking(options: argparse.Namespace) -> None:
 
 
 def replay(options: argparse.Namespace) -> None:
-    """Every other task is reported as having worked, and the rest are scored. Then the halves change places."""
-    tasks, before, after = read_tasks(options.golden, options.queries), 0.0, 0.0
+    """Every other task is reported as having worked, and the rest are held out. Then the halves change places."""
+    tasks = read_tasks(options.golden, options.queries)
+    shares = {"no feedback": 0.0, "held out": 0.0, "replayed": 0.0}
     for half in (0, 1):
-        name, scored = f"half-{half}", tasks[1 - half :: 2]
-        *_, unaided = figures(build(name, options), scored).values()
+        name, replayed, held_out = f"half-{half}", tasks[half::2], tasks[1 - half :: 2]
+        before = build(name, options)
         with connect(Environment.read()) as database:
-            uses = [feedback.Use(used, True) for _, used in tasks[half::2] if len(set(used)) > 1]
-            feedback.record_all(database, name, uses)
-        *_, aided = figures(build(name, options), scored).values()
-        before += unaided["all@10"] * len(scored) / len(tasks)
-        after += aided["all@10"] * len(scored) / len(tasks)
-    print(f"| {options.golden.name} | {len(tasks)} tasks | all@10 {before:.3f} → {after:.3f} |")
+            feedback.record_all(database, name, [feedback.Use(used, True) for _, used in replayed if len(used) > 1])
+        after = build(name, options)
+        for label, searcher, scored in zip(shares, (before, after, after), (held_out, held_out, replayed), strict=True):
+            *_, last = figures(searcher, scored).values()
+            shares[label] += last["all@10"] * len(scored) / len(tasks)
+    print(f"| {options.golden.name} |", *(f"{label} {share:.3f} |" for label, share in shares.items()))
 
 
 def cost(options: argparse.Namespace) -> None:

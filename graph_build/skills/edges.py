@@ -31,6 +31,8 @@ MATCHED_TRUST = 0.7
 
 # How many reported uses the evidence of the texts is worth, and how far apart two steps of a use may be.
 PRIOR_USES, USE_WINDOW = 2, 8
+# Any two skills may meet once by chance, so this much of their first success is not counted.
+CHANCE_USES = 0.75
 MIN_WEIGHT = 10**-WEIGHT_DECIMALS
 
 
@@ -110,7 +112,8 @@ def weigh(links: Sequence[Link], counts: Counts, ids: Sequence[str], feedback: p
         weight = weights.get(key, 0.0)
         good, bad = (uses[key[:2]] + uses[key[1], key[0]] for uses in (worked, failed))
         if good or bad:
-            weight = (PRIOR_USES * weight + good) / (PRIOR_USES + good + bad)
+            credit = max(good - CHANCE_USES, 0)
+            weight = (PRIOR_USES * weight + credit) / (PRIOR_USES + credit + bad)
             properties |= {"worked": good, "failed": bad}
         rows.append((*key, max(round(weight, WEIGHT_DECIMALS), MIN_WEIGHT), json.dumps(properties, ensure_ascii=False)))
     return pl.DataFrame(rows, EDGES, orient="row")

@@ -20,7 +20,6 @@ from graph_build.skills.bundle import Bundle, Entry, fill
 from graph_build.skills.index import ARTEFACT, VERSION, TextIndex
 from graph_build.skills.profile import SUMMARY_LENGTH, shorten
 from graph_build.skills.schema import DEPENDENCY, REVERSE
-from graph_build.sources.text import normalise
 
 # The softmax that turns the best matches into seeds, PageRank's α, and what the walk may add to a match of up to 1.
 SEEDS, TEMPERATURE, RESTART, GRAPH_WEIGHT = 20, 0.1, 0.5, 1.0
@@ -32,7 +31,6 @@ LEADERS, PREREQUISITE_SHARE = 3, 0.9
 EVEN_COSINE = 0.12
 # A bundle holds up to this many matches, with at least this share of the best one's score, and what they need.
 BUNDLE_SKILLS, BUNDLE_CUT = 10, 0.15
-MAX_TASK_LENGTH = 20_000
 
 
 class SkillRanker:
@@ -125,9 +123,7 @@ class SkillRanker:
 
     def bundle(self, question: str, budget: int) -> Bundle:
         """The skills for a task, each after those that it needs, in at most `budget` tokens."""
-        if len(question) > MAX_TASK_LENGTH or not (task := normalise(question).strip()):
-            raise InputError(f"Describe the task in 1 to {MAX_TASK_LENGTH:,} characters.")
-        result = self.search(task, BUNDLE_SKILLS)
+        result = self.search(question, BUNDLE_SKILLS)
         hits = [hit for hit in result.hits if hit.score >= BUNDLE_CUT * result.hits[0].score]
         groups = ([self._entry(name) for name in (*hit.details["prerequisites"], hit.id)] for hit in hits)
         return fill(groups, budget, result.degraded)

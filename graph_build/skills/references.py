@@ -27,10 +27,12 @@ _NEEDS_HEADING = re.compile(
 )
 _NEEDS_BEFORE = re.compile(
     r"(?i)\b(?:requires?|required (?:sub-)?(?:skills?|background|reading)|depends on|prerequisites?|assumes"
-    r"|builds on|relies on|(?:^|run |use |used )after|first,? (?:run|use|load|read)|before [^,]*, (?:run|use|load|read))\b|먼저|선행"
+    r"|builds on|relies on|(?:^|run |use |used )after"
+    r"|first,? (?:run|use|load|read)|before [^,]*, (?:run|use|load|read))\b|먼저|선행"
 )
 _NEEDS_AFTER = re.compile(
-    r"(?i)[`*\]]*(?: skill)?(?: first\b| beforehand| before (?:\w+ )?this| is required)|[^,]{0,12}(?:먼저|선행|필요)"
+    r"(?i)[`*\]]*(?: skill)?"
+    r"(?: first\b| beforehand| before (?:\w+ )?this| is required)|[^,]{0,12}(?:먼저|선행|필요)"
 )
 _DENIED = re.compile(r"(?i)\b(?:not|never|no|without|optional(?:ly)?|if|prerequisites? (?:for|of|to))\b|n't|않|없|선택")
 # "Do this before opening X" says that X comes later.
@@ -86,8 +88,9 @@ class References:
                 if quoted and "-" in name and _SKILL_AFTER.match(text, end):
                     self.dangling.add((row, name))
                 continue
-            before = _SENTENCE_END.split(text[max(start - CONTEXT, 0) : start])[-1].lstrip()
-            after = _SENTENCE_END.split(text[end : end + CONTEXT])[0]
+            # A sentence may be wrapped over several lines.
+            before = re.sub(r"\s+", " ", _SENTENCE_END.split(text[max(start - CONTEXT, 0) : start])[-1]).lstrip()
+            after = re.sub(r"\s+", " ", _SENTENCE_END.split(text[end : end + CONTEXT])[0])
             called_skill = lists_skills or _SKILL_AFTER.match(after) or _SKILL_BEFORE.search(before)
             compound = "-" in name or "_" in name
             # Under "Dependencies", scikit-learn is a package, even if a skill has its name.

@@ -21,7 +21,7 @@ OTHERS = {"load-data": skill("Open tables."), "git": skill("Track versions."), "
         ("`표-읽기` 스킬이 필요하다.", "DEPENDENCY", "표-읽기"),
         ("Before using this skill, run load-data.", "DEPENDENCY", "load-data"),
         ("Run load-data before using this skill.", "DEPENDENCY", "load-data"),
-        ("The rest assumes this one, so start here before opening `a-b` or `load-data`.", "WORKFLOW", "load-data"),
+        ("The rest assumes this one, so start here before\nopening `a-b`,\n  or `load-data`.", "WORKFLOW", "load-data"),
         ("It does not require load-data.", "WORKFLOW", "load-data"),
         ("This is a prerequisite for load-data.", "WORKFLOW", "load-data"),
         ("Requires care. Then see [this](../git/SKILL.md).", "WORKFLOW", "git"),
@@ -122,6 +122,6 @@ def test_feedback_moves_weights_and_brings_in_what_worked():
     before, after = Built(SAMPLE), Built(SAMPLE, feedback=feedback)
     assert after.weights[need] == pytest.approx(before.weights[need] / 2, abs=1e-6)
     assert after.weights.keys() - before.weights.keys() == {use}
-    assert after.weights[use] == 0.75
+    assert after.weights[use] == pytest.approx(5.25 / 7.25, abs=1e-6)
     assert before.ids("세금계산서 작성", 2) == ["tax-invoice"]
     assert after.ids("세금계산서 작성", 2) == ["tax-invoice", "house-style"]

@@ -75,6 +75,7 @@ def test_commands_work_on_a_skill_graph(environment, library, tmp_path):
     assert [stage["all@10"] for stage in json_of("evaluate", "skills", "golden.csv")["stages"]] == [0, 1]
     bundle = json_of("bundle", "skills", "회의록", "--budget", 500)
     assert [entry["id"] for entry in bundle["skills"][:2]] == ["transcribe-meeting", "meeting-minutes"]
+    assert "is empty" in command("bundle", "skills", " ").stderr
     tight = command("bundle", "skills", "회의록", "--budget", 5)
     assert tight.stdout == "" and "No room in 5 tokens for: meeting-minutes" in tight.stderr
 

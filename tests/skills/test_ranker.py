@@ -72,9 +72,8 @@ def test_bundle_gives_paths_summaries_and_cautions_and_drops_the_prose_before_a_
     ]
     brief = f"## warehouse-login\nPath: {path}"
     assert sample.ranker.bundle("vault token", len(brief.encode()) // 3 + 1).text == brief
-    for task, budget in [(" \u200b", 100), ("x" * 20_001, 100), ("token", 0)]:
-        with pytest.raises(InputError):
-            sample.ranker.bundle(task, budget)
+    with pytest.raises(InputError, match="budget is 0"):
+        sample.ranker.bundle("token", 0)
 
 
 def test_bundle_does_not_grow_with_the_library_and_no_text_can_forge_an_entry(tmp_path):
