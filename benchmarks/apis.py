@@ -1,6 +1,6 @@
 """Measures API search and edges beside graph-tool-call, what feedback adds, and the cost of a build. Prints Markdown.
 
-usage: python -m benchmarks.apis ranking DATA [--embedder MODEL] [--peer PYTHON]
+usage: python -m benchmarks.apis ranking DATA [--embedder MODEL] [--peer PYTHON] [--queries N]
        python -m benchmarks.apis edges DATA [--embedder MODEL]
        python -m benchmarks.apis feedback DATA [--embedder MODEL]
        python -m benchmarks.apis cost OPENAPI.json [--operations 5000]
@@ -13,6 +13,7 @@ import argparse
 import json
 import math
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -59,8 +60,15 @@ class Built:
     def by_id(self, hits: Hits) -> Hits:
         return {query: [self._ids.get(name, name) for name in names] for query, names in hits.items()}
 
-    def search(self) -> Hits:
-        return {key: [hit.id for hit in self.ranker.search(text, 10).hits] for key, text in self.queries.items()}
+    def keep(self, count: int | None) -> None:
+        """Only so many of the queries, drawn with a fixed seed."""
+        if count and count < len(self.gold):
+            self.gold = {key: self.gold[key] for key in random.Random(0).sample(sorted(self.gold), count)}
+            self.queries = {key: self.queries[key] for key in self.gold}
+
+    def search(self, queries: Mapping[str, str] | None = None) -> Hits:
+        asked = queries or self.queries
+        return {key: [hit.id for hit in self.ranker.search(text, 10).hits] for key, text in asked.items()}
 
     def figures(self, hits: Hits) -> str:
         """all@10 and MRR@10."""
@@ -84,15 +92,20 @@ def ranking(options: argparse.Namespace) -> Iterator[Sequence[Any]]:
     yield ["Set", "Queries", *models, "CPU ms", *(["graph-tool-call", "CPU ms"] if options.peer else [])]
     for folder in sets(options):
         built = Built(folder, plain)
+        built.keep(options.queries)
         started = time.process_time()
         hits = built.search()
         milliseconds = 1000 * (time.process_time() - started) / len(hits)
-        others = [built.figures(Built(folder, model).search()) for model in embedded]
+        others = [built.figures(Built(folder, model).search(built.queries)) for model in embedded]
         row = [folder.name, len(built.gold), built.figures(hits), *others, f"{milliseconds:.2f}"]
         if options.peer:
             script = Path(__file__).parent / "peers" / "graph_tool_call_run.py"
-            line = [options.peer, script, built.spec, folder / "queries.jsonl", *built.declared]
-            peer = json.loads(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
+            line = [options.peer, script, built.spec, *built.declared]
+            peer = json.loads(
+                subprocess.run(
+                    line, input=json.dumps(built.queries).encode(), stdout=subprocess.PIPE, check=True
+                ).stdout
+            )
             row += [built.figures(built.by_id(peer["hits"])), f"{peer['milliseconds']:.1f}"]
         yield row
 
@@ -167,6 +180,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--embedder")
     parser.add_argument("--peer")
+    parser.add_argument("--queries", type=int, help="at most so many from each set, since the peer is slow")
     parser.add_argument("--operations", type=int, default=5000)
     options = parser.parse_args()
     # A benchmark must not publish to the database or the mirror of whoever runs it.

@@ -1,6 +1,6 @@
 """graph-tool-call with its defaults and no model. Prints its hits and its CPU time as JSON.
 
-usage: graph_tool_call_run.py SPEC.json QUERIES.jsonl [DECLARED.tsv]
+usage: graph_tool_call_run.py SPEC.json [DECLARED.tsv] < {"id": "query", ...}
 """
 
 import csv
@@ -15,7 +15,7 @@ def refuse_network(event: str, _: object) -> None:
         raise RuntimeError("the peer tried to use the network")
 
 
-def main(spec: str, queries: str, declared: str = "") -> None:
+def main(spec: str, declared: str = "") -> None:
     sys.addaudithook(refuse_network)
     from graph_tool_call import ToolGraph
 
@@ -27,11 +27,11 @@ def main(spec: str, queries: str, declared: str = "") -> None:
     if declared:
         for row in csv.DictReader(Path(declared).read_text(encoding="utf-8").splitlines(), delimiter="\t"):
             graph.add_relation(row["tool"], row["prerequisite"], "requires")
-    rows = list(map(json.loads, Path(queries).read_bytes().splitlines()))
-    graph.retrieve(rows[0]["text"], top_k=10)  # the first query builds its index
+    queries = json.load(sys.stdin)
+    graph.retrieve(next(iter(queries.values())), top_k=10)  # the first query builds its index
     started = time.process_time()
-    hits = {row["_id"]: [tool.name for tool in graph.retrieve(row["text"], top_k=10)] for row in rows}
-    print(json.dumps({"hits": hits, "milliseconds": 1000 * (time.process_time() - started) / len(rows)}))
+    hits = {key: [tool.name for tool in graph.retrieve(text, top_k=10)] for key, text in queries.items()}
+    print(json.dumps({"hits": hits, "milliseconds": 1000 * (time.process_time() - started) / len(queries)}))
 
 
 if __name__ == "__main__":

@@ -48,9 +48,14 @@ def assemble(tables: Tables, _: pl.DataFrame, collection: Collection, models: Mo
 def _stated_pairs(tables: Tables) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The pairs of parameters that people have stated, and those among them that do not exist."""
     verdict = pl.when("direct").then(pl.lit("strong")).otherwise(pl.lit("weak"))
+    # A refusal also covers a declaration that does not say which output it means.
+    refused = tables["verdicts"].filter(verdict="none").with_columns(output_param=pl.lit(RESULT))
     stated = pl.concat(
         [
-            tables["stated"].filter(pl.col("input_param") != "").select(*PAIR, verdict=verdict, basis="origin"),
+            tables["stated"]
+            .filter(pl.col("input_param") != "")
+            .join(refused, on=PAIR, how="anti")
+            .select(*PAIR, verdict=verdict, basis="origin"),
             tables["verdicts"].with_columns(basis=pl.lit("verdict")),
         ]
     ).filter(pl.col("source_api") != pl.col("target_api"))

@@ -47,7 +47,7 @@ def find_candidates(catalogue: Catalogue, embed: Embed | None) -> Candidates:
         pl.concat([lexical, _neighbours(inputs.filter("required"), near_top, embed)], how="diagonal")
         .group_by("output", "input")
         .max()
-        .with_columns(pl.col(pl.Float64).fill_null(0), pl.col("circular").fill_null(False))
+        .with_columns(pl.col(pl.Float64).fill_null(0), pl.col("circular", "primary").fill_null(False))
         .join(outputs.select(output="row", source="api", output_type="type"), on="output")
         .join(inputs.select(input="row", target="api", input_type="type"), on="input")
         .filter(pl.col("source") != pl.col("target"), _COMPATIBLE)
@@ -117,7 +117,12 @@ def _matches(wanted: pl.DataFrame, offered: pl.DataFrame, scope: str) -> pl.Data
     )
     fit = pl.col("fit") * pl.col("fit_right")
     return wanted.join(best, on=on).select(
-        "circular", output="row_right", input="row", name=fit * pl.col("named"), described=fit * ~pl.col("named")
+        "circular",
+        primary=pl.col("named") & ~pl.col("own"),
+        output="row_right",
+        input="row",
+        name=fit * pl.col("named"),
+        described=fit * ~pl.col("named"),
     )
 
 

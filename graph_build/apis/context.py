@@ -17,6 +17,8 @@ from graph_build.apis.vocabulary import Phrase, phrase
 FEATURES = {
     "bias": (-3.6, ""),
     "name": (3.6, "the names match"),
+    "specific": (0.8, "the name has several words"),
+    "primary": (0.6, "the output identifies its own object"),
     "described": (2.2, "the input's description names the output"),
     "meaning": (1.5, "the embeddings are close"),
     "cited": (2.0, "the input's description names the operation"),
@@ -52,6 +54,8 @@ def add_features(pairs: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
     own, own_of = np.unique(inputs["path"].to_numpy()[taken], return_inverse=True)
     said = _marks(list(map(phrase, texts)), columns)[text_of].multiply(topics.power(2)[source])
     cited, echoed = said.sum(axis=1), said.multiply(_marks(list(map(phrase, own)), columns)[own_of]).sum(axis=1)
+    compound = pl.Series([len(phrase(name.rpartition(".")[2])) > 1 for name in own], dtype=pl.Boolean)
+    must_be_known = inputs["required"] & (inputs["role"] != "handle")
     actions = np.array([subject.action for subject in catalogue.subjects])
     types = pl.col("output_type"), pl.col("input_type")
     return pairs.with_columns(
@@ -64,6 +68,8 @@ def add_features(pairs: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
         .gather(taken)
         .replace_strict({"handle": 1.0, "label": 0.3}, default=0.0, return_dtype=pl.Float64),
         outranked=(pl.col("name") + pl.col("described") == 0) & (pl.col("name").max().over("input") > 0),
+        primary=pl.col("primary") & (outputs["path"].gather(output) != RESULT),
+        specific=pl.col("name") * compound.gather(own_of) * must_be_known.gather(taken),
         optional=~inputs["required"].gather(taken),
         foreign=apis["service"].gather(source) != apis["service"].gather(target),
         converted=(types[0] != types[1]) & (types[0] != "") & (types[1] != ""),

@@ -68,12 +68,12 @@ class Flows:
 
     def sources_of_inputs(self) -> dict[str, list[tuple[str, list[tuple[str, str]]]]]:
         """By operation: each input that another call provides, with its best operations and outputs."""
-        handed = self._inputs.filter(pl.col("required") | (pl.col("role") == "handle"))
-        strong = self.edges.filter(strength="strong").join(
+        handed = self._inputs.filter((pl.col("role") == "handle") | (pl.col("required") & (pl.col("role") == "label")))
+        fed = self.edges.join(
             handed, left_on=["target_api", "input_param"], right_on=["api", "path"], how="semi", maintain_order="left"
         )
         found: dict[str, list[tuple[str, list[tuple[str, str]]]]] = {}
-        best = strong.group_by("target_api", "input_param").agg(pl.col("source_api", "output_param").head(MAX_HINTED))
+        best = fed.group_by("target_api", "input_param").agg(pl.col("source_api", "output_param").head(MAX_HINTED))
         for api, name, sources, outputs in best.sort("target_api", "input_param").iter_rows():
             found.setdefault(api, []).append((name, list(zip(sources, outputs, strict=True))))
         return found

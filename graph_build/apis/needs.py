@@ -19,8 +19,6 @@ PREFERENCE = {"search": 1.0, "list": 0.9, "read": 0.7, "create": 0.5, "update": 
 OTHER_PREFERENCE = 0.5
 # A provider is this much less attractive for each identifier that it needs and the operation does not have.
 DETOUR = 0.4
-# Whoever declares an operation's dependencies is taken to have listed the ones that matter.
-UNDECLARED = 0.3
 # Begins the name of a need that is for an operation as a whole, and not for an input.
 UNNAMED = "\n"
 
@@ -37,11 +35,8 @@ def find_needs(catalogue: Catalogue, pairs: pl.DataFrame, stated: pl.DataFrame, 
     """A row for each need and provider: declared needs first, as they were listed, and the best provider first."""
     refused = pairs.filter(strength="none", basis="verdict").select(*_ENDS, "input_param")
     declared = _declared(catalogue, stated).join(refused, on=refused.columns, how="anti")
-    is_covered = pl.col("target").is_in(declared.filter(basis="declared")["target"].implode())
-    inferred = (
-        _from_inputs(catalogue, pairs.filter(pl.col("strength") != "none"))
-        .join(declared, on=["target", "input_param"], how="anti")
-        .with_columns(urgency=pl.when(is_covered).then(pl.col("urgency") * UNDECLARED).otherwise("urgency"))
+    inferred = _from_inputs(catalogue, pairs.filter(pl.col("strength") != "none")).join(
+        declared, on=["target", "input_param"], how="anti"
     )
     explained = pl.concat([inferred.filter(pl.col("urgency") >= NEEDED).select(_ENDS), refused.select(_ENDS)])
     said = usage.reweigh(pl.concat([declared, _from_prose(catalogue)], how="diagonal"))

@@ -18,7 +18,7 @@ from graph_build.search.lexical import TokenIndex, rarity
 from graph_build.search.packing import within
 from graph_build.search.scores import Scores, scaled
 
-# Against a word of the request: its verb as the kind of operation, and a word as the thing that one is about.
+# Against a word of the request: a common verb, as itself and as a kind of operation; a word as what one is about.
 ACTION_WEIGHT, SUBJECT_WEIGHT = 0.6, 0.5
 DENSE_WEIGHT = 1.25
 # A word also stands for the nearest words of the collection, as "born" does for `birthday`.
@@ -27,7 +27,12 @@ TYPICAL_IMPACT = 0.7
 MAX_WORDS = 40
 # Each step of a request with several is matched by itself, so that the wordiest does not take every place.
 CLAUSE_WEIGHT, MAX_CLAUSES, MIN_CLAUSE_LENGTH = 0.8, 8, 3
-_CLAUSE = re.compile(r"[.?!;]\s|\s(?:and then|then|and|after that|finally|also|그리고)\b|(?:하고|한 뒤|한 후)\s")
+_ACTION_TERMS = frozenset(map(action_term, ACTION_OF.values()))
+# They say how many are wanted, and not of what.
+_QUANTIFIERS = frozenset(terms("all every each"))
+_CLAUSE = re.compile(
+    r"[.?!;]\s|,\s(?=[a-z]{2})|\s(?:and then|then|and|after that|finally|also|그리고)\b|(?:하고|한 뒤|한 후)\s"
+)
 
 
 @dataclass
@@ -72,6 +77,12 @@ class Matcher:
         return found
 
     def _score(self, weights: Mapping[str, float]) -> Scores:
+        """The right kind of operation is no match unless a word matches too."""
+        actions = {term: weight for term, weight in weights.items() if term in _ACTION_TERMS}
+        scores = self._bm25({term: weight for term, weight in weights.items() if term not in actions})
+        return scores + self._bm25(actions) * (scores > 0) if actions else scores
+
+    def _bm25(self, weights: Mapping[str, float]) -> Scores:
         columns, postings = self._lexical.columns, self._lexical.postings
         known = [term for term in weights if term in columns]
         features = np.array([columns[term] for term in known], np.intp)
@@ -92,9 +103,11 @@ class Matcher:
 def _weighted_terms(text: str) -> dict[str, float]:
     weights = {}
     for term in terms(text):
+        if term in _QUANTIFIERS:
+            continue
         weights[term], weights[subject_term(term)] = 1.0, SUBJECT_WEIGHT
         if term in ACTION_OF:
-            weights[action_term(ACTION_OF[term])] = ACTION_WEIGHT
+            weights[term] = weights[action_term(ACTION_OF[term])] = ACTION_WEIGHT
     return weights
 
 
