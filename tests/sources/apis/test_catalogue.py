@@ -140,8 +140,6 @@ def test_namesakes_are_told_apart_and_copies_and_broken_entries_reported(tmp_pat
 
 
 KEYS = ["$ref", "allOf", "oneOf", "items", "properties", "required", "type", "enum", "name", "in", "schema", "content"]
-    ["$ref", "allOf", "oneOf", "items", "properties", "required", "type", "enum", "name", "in", "schema", "content", "responses", "200", "parameters", "links"]
-)
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.sampled_from(["", "#", "#/paths", "body", "array", "\0", "\ud800"]),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),
