@@ -124,7 +124,7 @@ def measure(folder: Path, source: Path | None, rate: int) -> dict[str, Any]:
             cpu, memory = sum(process.cpu_times()[:2]) - before, process.memory_info().rss
         finally:
             server.terminate()
-    moved = min(answer.due for answer in answers if answer.build not in (None, answers[0].build))
+    moved = min(answer.due + answer.seconds for answer in answers if answer.build not in (None, answers[0].build))
     span = max(answer.due + answer.seconds for answer in answers) - min(answer.due for answer in answers)
     return {
         "documents": faqs.height,

@@ -171,6 +171,11 @@ class Client:
         """Whether PostgreSQL answers. While it does not, nothing new is seen."""
         return self._follower.connected
 
+    def answers_at_once(self, collection: str) -> bool:
+        """Whether a search would wait for nothing, neither a load nor a model, so that an event loop may call it."""
+        build = self._follower.in_memory(collection)
+        return build is not None and not build.settings.get("embedder") and not build.settings.get("llm")
+
     def refresh(self) -> None:
         """Waits for the move to the live builds, which otherwise happens in the background."""
         self._follower.refresh()

@@ -4,6 +4,7 @@ A request never waits for a move, nor for the database: it takes whichever whole
 """
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Sequence
@@ -75,26 +76,27 @@ class Follower:
         self._slots: dict[str, _Slot] = {}
         self._heard_at: float | None = None
         self._looking, self._closed = threading.Lock(), threading.Event()
-        self._watcher = threading.Thread()
+        self._process = os.getpid()
         with ExitStack() as stack:
             stack.enter_context(database_url(environment))
             self._look_now()
             self._cluster = stack.pop_all()
-        self._keep_watching()
+        self._watcher = threading.Thread(target=self._watch, name="graph-build-follower", daemon=True)
+        self._watcher.start()
 
     def close(self) -> None:
-        self._closed.set()
-        if self._watcher.is_alive():
+        if os.getpid() == self._process:  # a forked child shares its parent's hold on the cluster
+            self._closed.set()
             self._watcher.join(SILENCE_SECONDS)
-        self._cluster.close()
-        self._slots = {}
+            self._cluster.close()
+            self._slots = {}
 
     @property
     def connected(self) -> bool:
         return self._heard_at is not None and time.monotonic() - self._heard_at < SILENCE_SECONDS
 
     def statuses(self) -> list[Status]:
-        self._keep_watching()
+        self._check_open()
         return [self.status(name) for name in self._seen]
 
     def status(self, name: str) -> Status:
@@ -102,6 +104,11 @@ class Follower:
         seen, slot = self._seen[name][1], self._slot(name)
         serving = slot.loaded[0].build.id if slot.loaded else None
         return Status(name, seen.live, seen.builds, seen.last_good_at, serving, slot.problem)
+
+    def in_memory(self, name: str) -> Build | None:
+        """Never waits."""
+        slot = self._slots.get(name)
+        return slot.loaded[0].build if slot and slot.loaded and name in self._seen else None
 
     def searcher(self, name: str) -> Searcher:
         name = self._known(name)
@@ -117,7 +124,7 @@ class Follower:
 
     def refresh(self) -> None:
         """Returns once what is in memory is live, or has failed to load."""
-        self._keep_watching()
+        self._check_open()
         self._look_now()
         for name in self._behind():
             self._move(name)
@@ -126,7 +133,7 @@ class Follower:
         return self._slots.get(name) or self._slots.setdefault(name, _Slot())
 
     def _known(self, name: str) -> str:
-        self._keep_watching()
+        self._check_open()
         name = collection_name(name)
         if name not in self._seen and self.connected:
             self._look_now()  # it may have been built a moment ago
@@ -137,14 +144,12 @@ class Follower:
             raise NotFoundError(f'There is no collection "{shown}". {hint}')
         return name
 
-    def _keep_watching(self) -> None:
+    def _check_open(self) -> None:
         if self._closed.is_set():
             raise InputError("This client is closed. Use it inside its `with` block, or make another.")
-        # A thread does not survive a fork, such as a web server's into its workers.
-        if not self._watcher.is_alive():
-            watcher = threading.Thread(target=self._watch, name="graph-build-follower", daemon=True)
-            watcher.start()
-            self._watcher = watcher
+        # Neither our threads nor those of polars survive a fork: answers would go stale, or never come.
+        if os.getpid() != self._process:
+            raise InputError("This client was made before a fork. Make one in each worker, and none in their parent.")
 
     def _watch(self) -> None:
         while not self._closed.wait(POLL_SECONDS):

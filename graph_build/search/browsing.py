@@ -38,7 +38,7 @@ class Node:
     kind: str
     label: str
     hub: bool
-    degree: int
+    degree: int  # its stored edges, with those of its chunks
     properties: Mapping[str, Any]
 
 
@@ -55,7 +55,7 @@ class Edge:
 
 @dataclass(frozen=True)
 class Neighbourhood:
-    """A node's strongest edges of each kind, strongest first, and the nodes at their other ends."""
+    """A node's strongest edges of each kind, and the nodes at their other ends. A topic's chief entities come first."""
 
     centre: Node
     nodes: Sequence[Node]

@@ -1,5 +1,7 @@
 """The HTTP API. A function's name and docstring are its operation's id and description in OpenAPI."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,12 +12,14 @@ from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
 from pydantic_core import to_json
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from graph_build.api import Client, Entity
 from graph_build.errors import GraphBuildError, InputError
 from graph_build.search.browsing import Neighbourhood, Node, NotFoundError, Quotation
+from graph_build.search.results import Evidence, Result
 from graph_build.serve import shapes
 from graph_build.serve.guard import Guard, refusal
 from graph_build.serve.metrics import Builds, Timing
@@ -25,6 +29,8 @@ COLLECTION = "/api/collections/{collection}"
 # A report styles itself inline. The sandbox keeps it apart from the explorer and its token.
 REPORT_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 SHOWN_FAULTS = 5
+# A search within these takes a few milliseconds, for which the event loop can wait.
+BRIEF_QUESTION, BRIEF_HITS = 300, 20
 
 Name = Annotated[str, Query(description="A node's id, label or alias, or the id that a search shows.")]
 
@@ -82,15 +88,22 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 
 def _add_questions(app: FastAPI, client: Client) -> None:
+    async def answer(collection: str, asked: shapes.EvidenceRequest, ask: Callable[[], Result | Evidence]) -> Response:
+        # The way to a thread and back would add a quarter to the cost of a brief search.
+        if len(asked.question) <= BRIEF_QUESTION and asked.k <= BRIEF_HITS and client.answers_at_once(collection):
+            return _json(ask().as_json())
+        return await run_in_threadpool(lambda: _json(ask().as_json()))
+
     @app.post(f"{COLLECTION}/search", response_model=shapes.Result)
-    def search(collection: str, asked: shapes.SearchRequest) -> Response:
+    async def search(collection: str, asked: shapes.SearchRequest) -> Response:
         """The best distinct documents, each with its best passage."""
-        return _json(client.search(collection, asked.question, asked.k, explain=asked.explain).as_json())
+        ask = partial(client.search, collection, asked.question, asked.k, explain=asked.explain)
+        return await answer(collection, asked, ask)
 
     @app.post(f"{COLLECTION}/evidence", response_model=shapes.Evidence)
-    def evidence(collection: str, asked: shapes.EvidenceRequest) -> Response:
+    async def evidence(collection: str, asked: shapes.EvidenceRequest) -> Response:
         """What to give an answering model: passages that differ, and facts from the graph."""
-        return _json(client.evidence(collection, asked.question, asked.k).as_json())
+        return await answer(collection, asked, partial(client.evidence, collection, asked.question, asked.k))
 
     @app.post(f"{COLLECTION}/bundle", response_model=shapes.Bundle)
     def bundle(collection: str, asked: shapes.BundleRequest) -> Response:

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -75,3 +77,9 @@ def test_the_private_cluster_runs_only_while_the_server_does(tmp_path, monkeypat
         assert http.get("/api/collections").json() == []
         assert pid_file.exists()
     assert not pid_file.exists()
+
+
+def test_a_client_from_before_a_fork_is_refused_rather_than_left_to_hang(environment):
+    program = "import os, graph_build; client = graph_build.Client(); os.wait() if os.fork() else client.collections()"
+    finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=300)
+    assert "InputError: This client was made before a fork." in finished.stderr

@@ -23,7 +23,7 @@ const lengthOf = (text) => 7 * text.replace(/[^ -~]/g, "..").length;
 /** At most two lines, which may break after a slash, a hyphen or a dot as well as at a space. */
 function fitted(label, room) {
   const lines = [""];
-  for (const piece of label.split(/(?<=[ \-_.])|(?=\/)/).flatMap((word) => (lengthOf(word.trim()) > room ? [...word] : word))) {
+  for (const piece of label.split(/(?<=[ \-.])|(?=\/)/).flatMap((word) => (lengthOf(word.trim()) > room ? [...word] : word))) {
     if (lengthOf((lines.at(-1) + piece).trim()) > room) lines.push("");
     if (lines.length > 2) return `${lines[0].trim()}\n${lines[1].trim()}…`;
     lines[lines.length - 1] += piece;
