@@ -1,4 +1,5 @@
 import os
+import socket
 import uuid
 from pathlib import Path
 
@@ -59,6 +60,14 @@ def environment(postgres, tmp_path, monkeypatch):
 def database(environment):
     with connect(environment) as connection:
         yield connection
+
+
+@pytest.fixture
+def dead_address():
+    """A port of our own that refuses connections."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield "{}:{}".format(*held.getsockname())
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """The graph-build command. Each command imports what it needs when it runs, so that the light ones start at once."""
 
+import io
 import sys
 
 from graph_build.cli import airflow, build, builds, feedback, report, search, serve, skills, sources  # noqa: F401 (importing a module registers its commands)
@@ -8,6 +9,8 @@ from graph_build.errors import GraphBuildError, machine_errors
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal in EUC-KR has Hangul, but not every sign
     try:
         with machine_errors():
             app(prog_name="graph-build")

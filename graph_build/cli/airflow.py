@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from graph_build.cli.app import ConfigFile, app, open_database
+from graph_build.cli.build import show_files
 from graph_build.errors import BuildBlockedError, InputError
 
 
@@ -34,23 +35,28 @@ def airflow(
             local.serve(port)
         return
 
+    from graph_build.cli.progress import showing_progress
     from graph_build.cli.summary import show_build
+    from graph_build.pipeline.run import Run
     from graph_build.pipeline.stages import describe_block
     from graph_build.store import builds
 
-    name = project.collection(once).name
-    with open_database() as database:
+    with Run(project.collection(once), Environment.read()) as run:
+        name, database = run.name, run.database
         known = builds.history(database, name, limit=1)[0].id if name in builds.collections(database) else None
         started = time.monotonic()
-        failure = local.run_once(name)
+        with showing_progress() as observer:
+            failure = local.run_once(name, observer)
         newest = builds.history(database, name, limit=1)[0] if name in builds.collections(database) else None
         if newest and newest.id != known and newest.state in ("published", "blocked"):
             show_build(newest, newest.state, newest.seconds)
+            show_files(run, newest)
             if newest.state == "blocked":
                 raise BuildBlockedError(describe_block(newest))
         elif not failure:
             live = builds.require_live(database, name)
             show_build(live, "unchanged", live.seconds, details=True)
+            show_files(run, live)
     if failure:
         raise failure
     typer.echo(f"\nThe DAG run took {time.monotonic() - started:.0f} s.", err=True)

@@ -3,7 +3,7 @@
 import gc
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,24 +15,41 @@ from graph_build.cli.builds import show_status
 from graph_build.cli.sources import AnswerColumn, CategoryColumn, IdColumn, QuestionColumn, source_settings
 
 if TYPE_CHECKING:
+    from graph_build.history import Build
     from graph_build.pipeline.run import Run
 
 
 @contextmanager
-def _running(name: str, config: Path | None, overrides: dict[str, Any] | None = None) -> Iterator["Run"]:
+def _running(
+    name: str, config: Path | None, overrides: dict[str, Any] | None = None, *, alerting: bool = False
+) -> Iterator["Run"]:
     # Nothing here multiplies dense matrices at length, and idle BLAS threads spin while the libraries load.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The process is short-lived and its data is in columns, so collecting cycles would only slow the imports.
     gc.disable()
     from graph_build.cli.progress import showing_progress
-    from graph_build.config import Environment
+    from graph_build.config import Environment, Project
+    from graph_build.pipeline import notices
     from graph_build.pipeline.run import Run
     from graph_build.pipeline.settings import find_collection
 
-    collection = find_collection(name, config, overrides)
+    # From cron, a broken file or a dead database that holds the settings is a failed night like any other.
+    bare = Run(Project().collection(name), Environment.read())
+    with bare, notices.alerting(bare) if alerting else nullcontext():
+        collection = find_collection(name, config, overrides)
     with showing_progress() as observer, Run(collection, Environment.read(), observer) as run:
         yield run
     gc.freeze()
+
+
+def show_files(run: "Run", build: "Build") -> None:
+    from graph_build.pipeline.rejects import rejects_location
+    from graph_build.pipeline.reports import report_location
+
+    if rejected := build.counts["rejected_rows"]:
+        typer.echo(f"Rows that could not be built: {rejected}. They are listed in {rejects_location(run)}.", err=True)
+    if report := report_location(run, build.id):
+        typer.echo(f"Report: {report}", err=True)
 
 
 @app.command()
@@ -40,7 +57,7 @@ def build(
     collection: Annotated[str, typer.Option("--collection", "-c", metavar="NAME", help="The collection to build.")],
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="PATH...", help="Files or folders. By default, those configured or last used."),
+        typer.Argument(metavar="PATH", help="Files or folders. By default, those configured or last used."),
     ] = None,
     kind: Annotated[str | None, typer.Option(help="The kind of graph: faq (the default), api or skills.")] = None,
     embedder: Annotated[
@@ -64,10 +81,8 @@ def build(
     overrides |= api_settings(dependencies, sequences, verdicts)
     folder = embedder and embedder.startswith(".") and str(Path(embedder).absolute())
     overrides |= {"kind": kind, "embedder": {"model": folder or embedder} if embedder else None}
-    with _running(collection, config, overrides) as run:
+    with _running(collection, config, overrides, alerting=not dry_run) as run:
         from graph_build.pipeline import operations
-        from graph_build.pipeline.rejects import rejects_location
-        from graph_build.pipeline.reports import report_location
 
         outcome = operations.build(run, full=full, dry_run=dry_run)
     if as_json:
@@ -76,10 +91,7 @@ def build(
         from graph_build.cli.summary import show_build
 
         show_build(outcome.build, outcome.status, outcome.seconds)
-    if rejected := outcome.build.counts["rejected_rows"]:
-        typer.echo(f"Rows that could not be built: {rejected}. They are listed in {rejects_location(run)}.", err=True)
-    if report := report_location(run, outcome.build.id):
-        typer.echo(f"Report: {report}", err=True)
+    show_files(run, outcome.build)
     raise_first(outcome.failures)
 
 

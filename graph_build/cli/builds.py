@@ -13,7 +13,7 @@ from graph_build.cli.app import AsJson, Name, app, open_database, print_json
 if TYPE_CHECKING:
     from graph_build.store.database import Database
 
-BuildNumber = Annotated[int | None, typer.Option("--build", help="The build. By default, the live one.")]
+BuildNumber = Annotated[int | None, typer.Option("--build", min=1, help="The build. By default, the live one.")]
 
 
 def show_status(database: "Database", name: str, as_json: bool) -> None:

@@ -3,9 +3,10 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 ACTIVITIES = {
+    "airflow": "Starting Airflow",
     "plan": "Reading the sources",
     "wait": "Waiting for another build of this collection",
     "analyse": "Analysing the text",
@@ -13,6 +14,7 @@ ACTIVITIES = {
     "load": "Loading into PostgreSQL",
     "statistics": "Refreshing planner statistics",
     "audit": "Auditing",
+    "retry": "A task failed, and waits to be tried again",
     "mirror": "Mirroring to Neo4j",
 }
 SECONDS_BETWEEN_LINES = 5
@@ -48,8 +50,10 @@ def _line_writer() -> Callable[[str, int, int], None]:
     def observe(stage: str, done: int, total: int) -> None:
         nonlocal last
         # Reading is not announced, so that bad input is answered by its one message alone.
-        if stage in ACTIVITIES and stage != "plan" and (not total or time.monotonic() > last + SECONDS_BETWEEN_LINES):
-            print(ACTIVITIES[stage] + (f": {done / total:.0%}" if total else "..."), file=sys.stderr, flush=True)
+        is_due = not total or (done and time.monotonic() > last + SECONDS_BETWEEN_LINES)
+        if stage in ACTIVITIES and stage != "plan" and is_due:
+            with suppress(OSError):  # a closed pipe or a full log is no reason to lose the build
+                print(ACTIVITIES[stage] + (f": {done / total:.0%}" if total else "..."), file=sys.stderr, flush=True)
             last = time.monotonic()
 
     return observe

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -14,7 +15,10 @@ if TYPE_CHECKING:
 
 SHOWN_TERMS = 15
 SHOWN_EXAMPLES = 6
+SHOWN_FRAGMENTS = 3
 BAR_WIDTH = 30
+# The columns that a section's title and a check's mark take.
+INDENT = 14
 VERDICTS = {
     "published": ("is published", "green"),
     "unchanged": ("stays live: nothing has changed", "green"),
@@ -48,8 +52,8 @@ def show_build(build: Build, status: str, seconds: Mapping[str, float], *, detai
         top = [row for row in build.findings.get("top_terms", []) if not row["hub"]][:SHOWN_TERMS]
         hubs = [row for row in build.findings.get("top_terms", []) if row["hub"]][:SHOWN_TERMS]
         sections |= {
-            "Top terms": ", ".join(f"{row['text']}\xa0({row['chunks']})" for row in top),
-            "Hubs": ", ".join(f"{row['text']}\xa0({row['chunks']})" for row in hubs),
+            "Top terms": _flowing(f"{row['text']} ({row['chunks']})" for row in top),
+            "Hubs": _flowing(f"{row['text']} ({row['chunks']})" for row in hubs),
             "Rejected": _rejected_terms(build),
             "Audit": _checks(build.checks),
             "Time": _times(seconds),
@@ -60,25 +64,36 @@ def show_build(build: Build, status: str, seconds: Mapping[str, float], *, detai
             out.print(grid([[Text(f"{title:9}", style="bold"), body]]))
 
 
+def _flowing(items: Iterable[str]) -> str:
+    """Lines that break between items only. Rich breaks at any space, even a non-breaking one."""
+    width, lines = console().width - INDENT, list[str]()
+    for item in items:
+        if lines and cell_len(joined := f"{lines[-1]} · {item}") <= width:
+            lines[-1] = joined
+        else:
+            lines.append(item)
+    return "\n".join(lines)
+
+
 def _rejected_terms(build: Build) -> Table | str:
     by_reason: dict[str, list[str]] = {}
     for row in build.findings.get("rejected_terms", []):
         by_reason.setdefault(row["reason"], []).append(row["text"])
-    rows = [(", ".join(texts[:SHOWN_EXAMPLES]), Text(reason, style="dim")) for reason, texts in by_reason.items()]
+    rows = [(Text(reason, style="dim"), ", ".join(texts[:SHOWN_FRAGMENTS])) for reason, texts in by_reason.items()]
     return grid(rows) if rows else ""
 
 
 def _checks(checks: list[Check]) -> Table:
     failed = [check for check in checks if not check.passed]
     rows: list[list[Text | Table | str]] = [
-        [Text("✓", style="green"), f"{len(checks) - len(failed)} of {len(checks)} checks passed"]
+        [Text("✓", style="green"), f"{len(checks) - len(failed)} of {len(checks)} checks passed"],
+        ["", Text(_flowing(f"{check.name} {check.shown}" for check in checks if check.passed), style="dim")],
     ]
     for check in sorted(failed, key=lambda check: not check.blocks):
         mark = Text("✗", style="red") if check.blocks else Text("!", style="yellow")
-        lines = Text(f"{check.name} is {check.shown}, allowed {check.allowed}. {check.meaning}")
-        for offender in check.offenders[:3]:
-            lines.append(f"\n  {offender}", style="dim")
-        rows.append([mark, lines])
+        rows.append([mark, f"{check.name} is {check.shown}, allowed {check.allowed}. {check.meaning}"])
+        if check.offenders:
+            rows.append(["", grid(("-", Text(offender, style="dim")) for offender in check.offenders[:3])])
     return grid(rows)
 
 
@@ -95,6 +110,7 @@ def show_history(live: Build | None, builds: list[Build]) -> None:
     name = builds[0].collection
     out.print(Text(f'"{name}": ' + (f"build {live.id} is live." if live else "nothing is published."), style="bold"))
     table = Table("Build", "State", "Began", "Documents", "Entities", "Edges", "Notes", box=None)
+    table.columns[2].no_wrap, table.columns[-1].overflow = True, "fold"
     for build in builds:
         notes = [f"{check.name} {check.shown}" for check in build.checks if check.blocks]
         notes += [f"accepted: {build.accepted_reason}"] if build.accepted_reason else []

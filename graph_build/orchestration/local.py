@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -59,14 +59,24 @@ class LocalAirflow:
                 raise ServiceError(f"Airflow could not set up its database. See {self.home / 'setup.log'}.")
             done.touch()
 
-    def run_once(self, collection: str) -> GraphBuildError | None:
+    def run_once(self, collection: str, observer: Callable[[str, int, int], None]) -> GraphBuildError | None:
         """Runs a collection's DAG to its end. Returns its failure, if any."""
         self.prepare()
         log = self.home / "run.log"
         self.say(f"Running the DAG {names.dag_id(collection)}. Its log is {log}.")
-        if not self._start("run", "dags", "test", names.dag_id(collection)).wait():
+        observer("airflow", 0, 0)
+        _end_as_on_ctrl_c()
+        # Airflow would take Ctrl-C for the failure of one task, and retry it. A build can be killed at any point.
+        process = self._start("run", "dags", "test", names.dag_id(collection), own_group=True)
+        try:
+            for line in _following(log, process):
+                if step := re.search(rf"{names.PROGRESS_MARK} (\w+)(?:: (\d+) of (\d+))?", line):
+                    observer(step[1], int(step[2] or 0), int(step[3] or 0))
+        finally:
+            _stop([process], patience=0)
+        if not process.returncode:
             return None
-        told = re.search(f"{names.FAILURE_MARK} (\\d) (.*)", log.read_text(errors="replace"))
+        told = re.search(f"{names.FAILURE_MARK} (\\d) (.*)", log.read_text("utf-8", errors="replace"))
         kind = InputError if told and int(told[1]) == InputError.exit_status else GraphBuildError
         return kind(told[2] if told else f"The DAG run failed. See {log}.")
 
@@ -81,8 +91,7 @@ class LocalAirflow:
         if not passwords.exists():
             passwords.write_text(json.dumps({"admin": secrets.token_urlsafe(12)}))
         self.say("Starting Airflow...")
-        for ending in (signal.SIGTERM, signal.SIGHUP):
-            signal.signal(ending, signal.default_int_handler)
+        _end_as_on_ctrl_c()
         running: dict[str, subprocess.Popen[bytes]] = {}
         try:
             for command in COMPONENTS:
@@ -119,15 +128,29 @@ class LocalAirflow:
             )
 
 
+def _end_as_on_ctrl_c() -> None:
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, signal.default_int_handler)
+
+
+def _following(log: Path, process: "subprocess.Popen[bytes]") -> Iterator[str]:
+    with log.open(encoding="utf-8", errors="replace") as lines:
+        while process.poll() is None:
+            yield from lines
+            time.sleep(0.2)
+        yield from lines
+
+
 def _is_listening(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex((HOST, port)) == 0
 
 
-def _stop(processes: list["subprocess.Popen[bytes]"]) -> None:
+def _stop(processes: list["subprocess.Popen[bytes]"], patience: float = SECONDS_TO_STOP) -> None:
     for process in processes:
         process.terminate()
-    deadline = time.monotonic() + SECONDS_TO_STOP
+    deadline = time.monotonic() + patience
     for process in processes:
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(max(0, deadline - time.monotonic()))

@@ -9,6 +9,8 @@ NEO4J_CONNECTION = "graph_build_neo4j"
 ALERTS_CONNECTION = "graph_build_alerts"
 # Begins the line in which the alert task logs the exit status and the cause of a failed run.
 FAILURE_MARK = "graph-build failed with status"
+# Begins the line in which a task logs its stage, and the steps done and in all.
+PROGRESS_MARK = "graph-build is at"
 
 
 def dag_id(collection: str) -> str:

@@ -29,6 +29,10 @@ def asset(name: str) -> Asset:
     return Asset(name=f"graph_build/{name[:MAX_NAME_LENGTH]}", uri=f"graph_build/{quote(name[:MAX_NAME_LENGTH])}")
 
 
+def _log(stage: str, done: int, total: int) -> None:
+    print(f"{names.PROGRESS_MARK} {stage}" + (f": {done} of {total}" if total else ""), flush=True)
+
+
 @contextmanager
 def _reporting() -> Iterator[None]:
     """Leaves the cause of a failure for the alert task, and retries only what a retry can mend."""
@@ -43,6 +47,8 @@ def _reporting() -> Iterator[None]:
         cause = {"message": explain(error), "status": getattr(error, "exit_status", 1)}
         get_current_context()["ti"].xcom_push(FAILURE, cause)
         if isinstance(error, ServiceError):
+            if (instance := get_current_context()["ti"]).try_number <= instance.max_tries:
+                _log("retry", 0, 0)
             raise
         raise AirflowFailException(cause["message"]) from (None if isinstance(error, GraphBuildError) else error)
 
@@ -52,11 +58,23 @@ def _running(name: str, collection: Collection | None = None) -> Iterator["Run"]
     from graph_build.orchestration.connections import task_environment
     from graph_build.pipeline.run import Run
 
-    def log(stage: str, done: int, total: int) -> None:
-        print(f"{stage}: {done} of {total}" if total else stage)
-
-    with _reporting(), Run(collection or Project.find().collection(name), task_environment(), log, alone=False) as run:
+    with _reporting(), Run(collection or Project.find().collection(name), task_environment(), _log, alone=False) as run:
         yield run
+
+
+@contextmanager
+def _building(name: str, shard: dict[str, Any]) -> Iterator["Run"]:
+    from graph_build.pipeline.operations import continuing
+    from graph_build.store.builds import OvertakenError
+
+    with _running(name) as run:
+        try:
+            with continuing(run, _ticket(shard)):
+                yield run
+        except OvertakenError as error:
+            if _action() == DRY_RUN:
+                raise
+            raise AirflowSkipException(str(error)) from None  # `publish` says whether it matters
 
 
 def _ticket(shard: dict[str, Any]) -> "Ticket":
@@ -86,7 +104,7 @@ def analyse(name: str, shard: dict[str, Any]) -> None:
     """Analyse one shard of the text that is not in the cache."""
     from graph_build.pipeline import stages
 
-    with _running(name) as run:
+    with _building(name, shard) as run:
         stages.analyse(run, _ticket(shard), shard["index"])
 
 
@@ -94,7 +112,7 @@ def analyse(name: str, shard: dict[str, Any]) -> None:
 def stage(name: str, shards: Shards, function: str) -> None:
     from graph_build.pipeline import stages
 
-    with _running(name) as run:
+    with _building(name, shards[0]) as run:
         getattr(stages, function)(run, _ticket(shards[0]))
 
 

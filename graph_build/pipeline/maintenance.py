@@ -8,6 +8,7 @@ from graph_build.config import Collection, Environment, Project
 from graph_build.errors import GraphBuildError
 from graph_build.pipeline import notices, stages
 from graph_build.pipeline.run import Run
+from graph_build.pipeline.settings import as_last_built
 from graph_build.quality.suites import load_rules
 from graph_build.store import builds, retention, statistics, tables
 
@@ -24,7 +25,9 @@ def maintain(config: Path | None, environment: Environment, say: Callable[[str],
         project, stored = Project.find(config), builds.collections(run.database)
         for name in stored:
             if name in project.entries or not project.entries:
-                failures.extend(notices.attempt(_look_after, project, name, environment, say))
+                # Cron may start in a folder without the file, and the defaults would retire builds that are wanted.
+                settings = project if project.entries else as_last_built(run.database, name)
+                failures.extend(notices.attempt(_look_after, settings, name, environment, say))
         retention.vacuum(run.database)
         long_ago = datetime.now(UTC) - CACHE_LIFE
         run.work.remove("cache", unless=lambda name: name not in stored or (stored[name] or long_ago) >= long_ago)

@@ -1,7 +1,7 @@
 """Decides when an alert is due. What has been told is kept in the work folder, since PostgreSQL may be what failed."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import ParamSpec
 
@@ -45,6 +45,17 @@ def attempt(step: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> lis
 def explain(error: BaseException) -> str:
     """Only our own messages are known to hold no secret."""
     return str(error) if isinstance(error, GraphBuildError) else f"Unexpected {type(error).__name__}. See the log."
+
+
+@contextlib.contextmanager
+def alerting(run: Run) -> Iterator[None]:
+    """Tells of whatever fails inside, and lets it through."""
+    try:
+        yield
+    except Exception as error:
+        for undelivered in attempt(report_failure, run, run.stage_name, explain(error)):
+            error.add_note(str(undelivered))
+        raise
 
 
 def report_failure(run: Run, stage: str, message: str) -> None:
@@ -109,8 +120,10 @@ def _tell_trouble(run: Run, told: Told, stage: str, alert: alerts.Alert) -> None
 def _deliver(run: Run, told: Told, alert: alerts.Alert) -> None:
     try:
         alerts.deliver(alert, run.environment.alert_urls, run.collection.alerts.language, told.delivered)
-    finally:
-        _remember(run, told)
+    except GraphBuildError:
+        attempt(_remember, run, told)
+        raise
+    _remember(run, told)
 
 
 def _recall(run: Run) -> Told | None:
@@ -127,5 +140,9 @@ def _recall(run: Run) -> Told | None:
 
 
 def _remember(run: Run, told: Told) -> None:
-    with machine_errors():
-        run.work.write(f"alerts/{run.name}.json", told.model_dump_json().encode())
+    try:
+        with machine_errors():
+            run.work.write(f"alerts/{run.name}.json", told.model_dump_json().encode())
+    except GraphBuildError as error:
+        # Not a ServiceError, because each retry would send the alert again.
+        raise GraphBuildError(f"The next run may repeat an alert, which could not be noted as sent: {error}") from None

@@ -1,9 +1,11 @@
 """Whole jobs in one process: a build, an acceptance, a rollback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from graph_build.errors import BuildBlockedError, GraphBuildError, InputError
+from graph_build.errors import BuildBlockedError, GraphBuildError, InputError, ServiceError
 from graph_build.history import Build
 from graph_build.pipeline import notices, reports, stages
 from graph_build.pipeline.run import Run, Ticket
@@ -34,18 +36,14 @@ class Outcome:
 
 def build(run: Run, *, full: bool = False, dry_run: bool = False) -> Outcome:
     """Every stage in order. Raises if there is no verdict; a dry run publishes nothing and alerts nobody."""
-    ticket = None
-    try:
+    with nullcontext() if dry_run else notices.alerting(run):
         ticket = stages.plan(run, full=full)
-        status, failures = _make(run, ticket, dry_run) if ticket.shards else ("unchanged", [])
-    except Exception as error:
-        if ticket:
+        try:
+            status, failures = _make(run, ticket, dry_run) if ticket.shards else ("unchanged", [])
+        except BaseException:  # Ctrl-C too
             stages.abandon(run, ticket)
             notices.attempt(reports.save_reports, run)  # it may have been audited
-        if not dry_run:
-            for undelivered in notices.attempt(notices.report_failure, run, run.stage_name, notices.explain(error)):
-                error.add_note(str(undelivered))
-        raise
+            raise
     if status == "blocked" or dry_run:
         failures += notices.attempt(stages.retire, run)
         if not dry_run:
@@ -58,25 +56,49 @@ def build(run: Run, *, full: bool = False, dry_run: bool = False) -> Outcome:
 
 
 def _make(run: Run, ticket: Ticket, dry_run: bool) -> tuple[Status, list[GraphBuildError]]:
-    for shard in range(ticket.shards):
-        stages.analyse(run, ticket, shard)
-    stages.assemble(run, ticket)
-    stages.load(run, ticket)
-    stages.refresh_statistics(run, ticket)
     try:
-        stages.audit(run, ticket)
+        with continuing(run, ticket):
+            for shard in range(ticket.shards):
+                stages.analyse(run, ticket, shard)
+            stages.assemble(run, ticket)
+            stages.load(run, ticket)
+            stages.refresh_statistics(run, ticket)
+            stages.audit(run, ticket)
     except BuildBlockedError as block:
         return "blocked", [block]
+    except builds.OvertakenError:
+        if dry_run:  # otherwise publishing says whether it matters
+            raise
     if dry_run:
         return "dry_run", []
     return "published" if stages.publish(run, ticket) else "unchanged", []
+
+
+@contextmanager
+def continuing(run: Run, ticket: Ticket) -> Iterator[None]:
+    """Around the stages between plan and publish.
+
+    A build that was given up goes on, as when its failed task is cleared in Airflow. One whose tables and files
+    went because another was published fails with that as its cause.
+    """
+    builds.resume(run.database, ticket.build)
+    try:
+        yield
+    except (ServiceError, BuildBlockedError):
+        raise
+    except Exception:
+        live = builds.live(run.database, run.name)
+        builds.refuse_overtaken(builds.get(run.database, run.name, ticket.build), live.id if live else None)
+        raise
 
 
 def follow_up(run: Run) -> list[GraphBuildError]:
     """What comes after the pointer is settled. A failure here leaves the live build live."""
     failures = []
     for stage in (stages.mirror, stages.retire):
-        for failure in notices.attempt(stage, run):
+        with notices.alerting(run):  # for the unexpected
+            expected = notices.attempt(stage, run)
+        for failure in expected:
             failures += [failure, *notices.attempt(notices.report_failure, run, run.stage_name, str(failure))]
     return failures or notices.attempt(notices.report_success, run)
 
@@ -86,11 +108,20 @@ def accept(run: Run, reason: str, number: int | None = None) -> Build:
     if not reason.strip():
         raise InputError("Accepting a blocked build needs a reason, which is recorded with it.")
     with run.stage("publish"):
-        newest = builds.history(run.database, run.name, limit=1)[0]
-        chosen = builds.get(run.database, run.name, number) if number else newest
+        recent = builds.history(run.database, run.name)
+        chosen = recent[0] if number is None else builds.get(run.database, run.name, number)
+        waiting = next((build for build in recent if build.state == "blocked"), None)
+        # A block that is repeated every night is told once, so its alert names a build that has since been retired.
+        if waiting and chosen.state == "retired" and _is_repeat(waiting, chosen):
+            chosen = waiting
         if chosen.state != "blocked":
-            raise InputError(f'Build {chosen.id} of "{run.name}" is {chosen.state}. Only a blocked one is accepted.')
+            hint = f"The blocked one is build {waiting.id}" if waiting else "No build is waiting to be accepted"
+            raise InputError(f'Build {chosen.id} of "{run.name}" is {chosen.state}, not blocked. {hint}.')
         return builds.publish(run.database, run.name, chosen.id, reason.strip())
+
+
+def _is_repeat(build: Build, earlier: Build) -> bool:
+    return (build.fingerprint, build.replaces) == (earlier.fingerprint, earlier.replaces)
 
 
 def roll_back(run: Run) -> Build:

@@ -7,7 +7,7 @@ from typing import Any
 from graph_build.config import Collection, Environment, Project, collection_name
 from graph_build.errors import InputError
 from graph_build.store import builds
-from graph_build.store.database import connect
+from graph_build.store.database import Database, connect
 
 
 def find_collection(name: str, config: Path | None, overrides: Mapping[str, Any] | None = None) -> Collection:
@@ -15,8 +15,15 @@ def find_collection(name: str, config: Path | None, overrides: Mapping[str, Any]
     project, name = Project.find(config), collection_name(name)
     if name not in project.entries and not (overrides or {}).get("sources"):
         with connect(Environment.read()) as database:
-            project = Project(entries={name: builds.history(database, name, limit=1)[0].settings})
+            project = as_last_built(database, name)
     return project.collection(name, overrides)
+
+
+def as_last_built(database: Database, name: str) -> Project:
+    """A build that passed without being published was a dry run, and changes nothing for later ones."""
+    recent = builds.history(database, name)
+    meant = (b for b in recent if b.published_at or not b.checks or any(check.blocks for check in b.checks))
+    return Project(entries={name: next(meant, recent[0]).settings})
 
 
 def only_collection(config: Path | None) -> str:

@@ -4,32 +4,48 @@ import contextlib
 import io
 import json
 import posixpath
+import re
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import fsspec
 import polars as pl
 
-from graph_build.errors import GraphBuildError, InputError
+from graph_build.errors import GraphBuildError, InputError, ServiceError
 from graph_build.graph import Graph
 from graph_build.kind import Tables
+
+
+@contextlib.contextmanager
+def _storage_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError:
+        raise
+    except Exception as error:  # botocore's errors share no base with OSError
+        raise ServiceError(f"The work folder failed ({error}). Check the storage and GRAPH_BUILD_WORK_URL.") from None
 
 
 class WorkFolder:
     """Files under a local path or an fsspec URL. A file is there whole, or not at all."""
 
     def __init__(self, url: str) -> None:
+        # The URL is shown wherever a report is named.
+        if re.match(r"[\w+]+://[^/]*[:@]", url):
+            raise InputError("GRAPH_BUILD_WORK_URL is a path or s3://BUCKET/PREFIX, with no credentials or port in it.")
         try:
             self._files, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
         except (ImportError, ValueError) as error:
             raise InputError(f"GRAPH_BUILD_WORK_URL cannot be used: {error}. S3 needs the extra `s3`.") from None
 
+    @_storage_errors()
     def read(self, name: str) -> bytes | None:
         with contextlib.suppress(FileNotFoundError):
             return bytes(self._files.cat_file(f"{self._root}/{name}"))
         return None
 
+    @_storage_errors()
     def write(self, name: str, data: bytes) -> None:
         path = f"{self._root}/{name}"
         if "file" not in self._files.protocol:
@@ -53,6 +69,7 @@ class WorkFolder:
         table.write_parquet(buffer, compression="lz4", statistics=False)
         self.write(name, buffer.getvalue())
 
+    @_storage_errors()
     def names(self, folder: str) -> list[str]:
         with contextlib.suppress(FileNotFoundError):
             return sorted(posixpath.basename(path) for path in self._files.ls(f"{self._root}/{folder}", detail=False))
@@ -62,7 +79,7 @@ class WorkFolder:
         """Removes the entries of a folder, except those whose name is wanted."""
         for name in self.names(folder):
             if not unless(name):
-                with contextlib.suppress(FileNotFoundError):
+                with _storage_errors(), contextlib.suppress(FileNotFoundError):
                     self._files.rm(f"{self._root}/{folder}/{name}", recursive=True)
 
     def read_cache(self, name: str) -> pl.DataFrame | None:

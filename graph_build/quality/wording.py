@@ -35,6 +35,7 @@ _PHRASES = {
     "accept": ("If the change is intended", "의도한 변경이면 승인"),
     "rollback": ("To return to the build before", "이전 빌드로 되돌리기"),
     "mirror": ("Once Neo4j is back", "Neo4j 복구 후 다시 동기화"),
+    "maintain": ("Once the cause is fixed", "원인을 고친 뒤 다시 실행"),
 }
 _COMMANDS = {
     "status": "graph-build status {name}",
@@ -43,6 +44,7 @@ _COMMANDS = {
     "accept": 'graph-build accept {name} --build {build} --reason "..."',
     "rollback": "graph-build rollback {name}",
     "mirror": "graph-build mirror {name}",
+    "maintain": "graph-build maintain",
 }
 
 _CREDENTIALS = re.compile(
@@ -112,5 +114,7 @@ def _next_steps(alert: "Alert") -> list[str]:
             return ["diff", "rollback"]
         case "recovered":
             return ["status"]
+        case _ if alert.stage == "maintenance":  # it belongs to no one collection
+            return ["maintain"]
         case _:
             return ["status", "mirror" if alert.stage == "mirror" else "build"]

@@ -110,6 +110,10 @@ def mark_failed(database: Database, number: int) -> None:
     database.execute("UPDATE graph_build.builds SET state = 'failed' WHERE id = %s AND state = 'building'", [number])
 
 
+def resume(database: Database, number: int) -> None:
+    database.execute("UPDATE graph_build.builds SET state = 'building' WHERE id = %s AND state = 'failed'", [number])
+
+
 def mark_good_run(database: Database, collection: str) -> None:
     database.execute("UPDATE graph_build.collections SET last_good_at = now() WHERE name = %s", [collection])
 
@@ -125,6 +129,14 @@ def _point(database: Database, collection: str, number: int) -> None:
     database.execute("UPDATE graph_build.collections SET live_build = %s WHERE name = %s", [number, collection])
 
 
+def refuse_overtaken(build: Build, current: int | None) -> None:
+    if current not in (build.replaces, build.id):
+        raise OvertakenError(
+            f'Build {build.id} of "{build.collection}" was not published, because build {current} became live after '
+            "it began. Build again."
+        )
+
+
 def publish(database: Database, collection: str, number: int, accepted_reason: str | None = None) -> Build:
     """Makes a build live. It needs a stored passing audit, or else a reason for accepting a blocked one."""
     with database.transaction():
@@ -132,11 +144,7 @@ def publish(database: Database, collection: str, number: int, accepted_reason: s
         build = get(database, collection, number)
         if current == number:
             return build
-        if build.replaces != current:
-            raise OvertakenError(
-                f'Build {number} of "{collection}" was not published, because build {current} became live after it '
-                "began. Build again."
-            )
+        refuse_overtaken(build, current)
         if build.state != ("blocked" if accepted_reason else "passed"):
             raise InputError(f'Build {number} of "{collection}" cannot be published: it is {build.state}.')
         database.execute(

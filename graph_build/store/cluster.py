@@ -33,8 +33,14 @@ AS_NOBODY = ("unshare", "--user", "--map-user=65534", "--map-group=65534")
 def private_cluster(home: Path) -> Iterator[str]:
     """Yields the URL of the cluster under `home`, creating and starting it if need be."""
     folder = home / "postgres"
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with (folder / "users.lock").open("a") as users:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        users = (folder / "users.lock").open("a")
+    except OSError as error:
+        raise ServiceError(
+            f"{error.filename}: {error.strerror}. Set GRAPH_BUILD_HOME to a folder that can be written."
+        ) from None
+    with users:
         fcntl.flock(users, fcntl.LOCK_SH)
         try:
             with (folder / "start.lock").open("a") as starting:

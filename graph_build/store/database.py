@@ -16,6 +16,8 @@ from graph_build.store.cluster import private_cluster
 Database: TypeAlias = psycopg.Connection[tuple[Any, ...]]
 
 CONNECT_TIMEOUT_SECONDS = 10
+# libpq gives a failed connection no SQLSTATE. A server that speaks another language is merely tried again.
+_TURNED_AWAY = re.compile(r'authentication failed|no password supplied|pg_hba\.conf|FATAL: .*" does not exist')
 _SQL = files("graph_build.sql")
 
 
@@ -62,7 +64,10 @@ def database_errors() -> Iterator[None]:
         if isinstance(error, psycopg.errors.DiskFull):
             raise ServiceError(f"PostgreSQL's disk is full ({cause}). Free some space, and run again.") from None
         if isinstance(error, psycopg.OperationalError):
-            raise ServiceError(f"PostgreSQL failed: {cause}. Check the server and GRAPH_BUILD_DATABASE_URL.") from None
+            setting = "GRAPH_BUILD_DATABASE_URL or the Airflow connection"
+            if _TURNED_AWAY.search(cause):
+                raise GraphBuildError(f"PostgreSQL refused: {cause}. Check {setting}.") from None
+            raise ServiceError(f"PostgreSQL failed: {cause}. Check the server, and {setting}.") from None
         raise GraphBuildError(f"PostgreSQL refused: {cause}.") from None
 
 

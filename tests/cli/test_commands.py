@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import subprocess
 import sys
 import unicodedata
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.product import FAQS, command, json_of, write_faqs
+from tests.product import FAQS, command, json_of, webhook, write_faqs
 
 COUNTS = {"documents", "chunks", "entities", "edges", "rejected_rows"}
 
@@ -44,7 +45,7 @@ def test_a_collection_from_its_first_build_to_a_rollback(environment, monkeypatc
 def test_the_summary_shows_terms_and_rejected_rows_are_safe_in_a_spreadsheet(environment):
     finished = command("build", write_faqs("faq.csv", [*FAQS[:20], ["999", "", "=1+1", ""]]), "-c", "faq")
     assert finished.returncode == 0
-    for part in ("is published", "20 documents", "Top terms", "Rejected", "checks passed", "assemble"):
+    for part in ("is published", "20 documents", "Top terms", "Rejected", "checks passed", "fragment_rate", "assemble"):
         assert part in finished.stdout
     assert "Analysing" in finished.stderr
     rejects = environment.home / "work" / "reports" / "faq" / "rejected.csv"
@@ -75,12 +76,40 @@ def test_bad_input_gets_one_message_and_changes_nothing(environment, monkeypatch
     assert words in message
 
 
-def test_a_database_that_is_down_gets_one_message(environment, monkeypatch):
-    monkeypatch.setenv("GRAPH_BUILD_DATABASE_URL", "postgresql://me@127.0.0.1:1/db")
+def test_a_database_that_is_down_gets_one_message(environment, monkeypatch, dead_address):
+    monkeypatch.setenv("GRAPH_BUILD_DATABASE_URL", f"postgresql://me@{dead_address}/db")
     finished = command("build", write_faqs("faq.csv", FAQS[:5]), "-c", "faq")
     [message] = finished.stderr.splitlines()
     assert finished.returncode == 1
     assert message.startswith("PostgreSQL failed")
+
+
+@pytest.mark.parametrize(("config", "status", "words"), [("[collections", 2, "toml"), ("", 1, "PostgreSQL")])
+def test_a_night_that_cannot_find_its_settings_alerts(environment, monkeypatch, dead_address, config, status, words):
+    Path("graph-build.toml").write_text(config)
+    monkeypatch.setenv("GRAPH_BUILD_DATABASE_URL", f"postgresql://me@{dead_address}/db")
+    with webhook() as (url, received):
+        monkeypatch.setenv("GRAPH_BUILD_ALERT_URLS", url)
+        assert command("build", "-c", "faq").returncode == status
+    [alert] = received
+    assert words in alert["message"]
+
+
+def test_a_closed_log_and_a_terminal_in_euc_kr_do_not_stop_a_build(environment):
+    reader, writer = os.pipe()
+    os.close(reader)
+    line = [sys.executable, "-m", "graph_build", "build", write_faqs("faq.csv", FAQS[:20]), "-c", "상담"]
+    variables = os.environ | {"PYTHONIOENCODING": "euc-kr"}
+    shown = subprocess.run(line, stdout=subprocess.PIPE, stderr=writer, env=variables).stdout.decode("euc-kr")
+    os.close(writer)
+    assert '"상담" is published' in shown
+    assert "checks passed" in shown
+
+
+def test_credentials_in_the_work_url_are_refused_unquoted(environment, monkeypatch):
+    monkeypatch.setenv("GRAPH_BUILD_WORK_URL", "s3://key:hunter2@bucket/work")
+    finished = command("build", write_faqs("faq.csv", FAQS[:5]), "-c", "faq")
+    assert (finished.returncode, "hunter2" in finished.stderr) == (2, False)
 
 
 def test_extract_answers_each_line(environment):

@@ -134,3 +134,20 @@ def test_a_collections_life_through_its_dag(airflow, environment, database, monk
         assert "cron expression" in received[0]["message"]
         assert trigger(airflow, "graph_build.maintenance")[0] == "success"
     assert not (environment.home / "postgres").exists()
+
+
+def test_a_dead_neo4j_is_retried_and_told_once_and_the_build_stays_published(
+    airflow, database, dead_address, monkeypatch
+):
+    monkeypatch.setenv("GRAPH_BUILD_NEO4J_URL", f"bolt://neo4j:hunter2@{dead_address}")
+    with webhook() as (url, received):
+        monkeypatch.setenv("GRAPH_BUILD_ALERT_URLS", url)
+        finished = command("airflow", "--run", "상담")
+    assert (finished.returncode, builds.live(database, "상담").state) == (1, "published")
+    assert (finished.stderr.count("Auditing"), finished.stderr.count("tried again")) == (1, 2)
+    assert "Neo4j" in finished.stderr.splitlines()[-1]
+    assert stored(airflow, "SELECT task_id, try_number FROM task_instance WHERE state = 'failed'") == [("mirror", 3)]
+    assert stored(airflow, "SELECT state FROM dag_run") == [("failed",)]
+    [alert] = received
+    assert "graph-build mirror 상담" in alert["message"]
+    assert "hunter2" not in (airflow.home / "run.log").read_text(encoding="utf-8") + finished.stderr + str(alert)

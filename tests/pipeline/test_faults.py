@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 
 from graph_build.errors import InputError, ServiceError
-from graph_build.pipeline import operations
+from graph_build.pipeline import operations, stages
+from graph_build.pipeline.run import Run
 from graph_build.store import builds, keeper, tables
 from tests.product import FAQS, build, exported, faq_run, json_of, write_faqs
 
@@ -147,7 +148,9 @@ def test_a_source_that_is_empty_or_half_written(environment, tmp_path):
     assert build(environment, OLD).status == "unchanged"
 
 
-def test_the_mirror_follows_a_rollback_and_its_failure_leaves_the_build_published(environment, request, cypher):
+def test_the_mirror_follows_a_rollback_and_its_failure_leaves_the_build_published(
+    environment, request, cypher, dead_address
+):
     name = request.getfixturevalue("neo4j_collection")
     up = replace(environment, neo4j_url=request.getfixturevalue("neo4j_url"))
 
@@ -155,7 +158,7 @@ def test_the_mirror_follows_a_rollback_and_its_failure_leaves_the_build_publishe
         return cypher("MATCH (n:Document {_collection: $name}) RETURN count(n)", name=name)[0][0]
 
     build(up, OLD[:10], name)
-    outcome = build(replace(environment, neo4j_url="bolt://neo4j:x@127.0.0.1:1"), OLD[:9], name)
+    outcome = build(replace(environment, neo4j_url=f"bolt://neo4j:x@{dead_address}"), OLD[:9], name)
     assert (outcome.status, [type(failure) for failure in outcome.failures], mirrored()) == (
         "published",
         [ServiceError],
@@ -166,3 +169,42 @@ def test_the_mirror_follows_a_rollback_and_its_failure_leaves_the_build_publishe
         operations.roll_back(run)
         assert not operations.follow_up(run)
     assert mirrored() == 10
+
+
+def test_ctrl_c_leaves_no_build_that_seems_to_be_running(environment, database, monkeypatch):
+    monkeypatch.setattr(stages, "load", lambda *_: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        build(environment, OLD)
+    assert [build.state for build in builds.history(database, "faq")] == ["failed"]
+
+
+def as_task(environment, stage, *arguments):
+    """One stage with a connection and a hand-over of its own, as in Airflow."""
+    with Run(faq_run(environment).collection, environment, alone=False) as run:
+        if not arguments:
+            return stage(run)
+        with operations.continuing(run, arguments[0]):
+            return stage(run, *arguments)
+
+
+@pytest.fixture
+def assembled(environment):
+    write_faqs("faq.csv", OLD)
+    ticket = as_task(environment, stages.plan)
+    as_task(environment, stages.analyse, ticket, 0)
+    as_task(environment, stages.assemble, ticket)
+    return ticket
+
+
+def test_a_build_that_was_given_up_goes_on_when_its_task_is_cleared(environment, database, assembled):
+    builds.mark_failed(database, assembled.build)
+    for stage in (stages.load, stages.refresh_statistics, stages.audit, stages.publish):
+        as_task(environment, stage, assembled)
+    assert builds.live(database, "faq").id == assembled.build
+
+
+def test_a_run_whose_files_went_with_a_later_build_names_that_as_the_cause(environment, assembled):
+    later = build(environment, OLD).build.id
+    with pytest.raises(builds.OvertakenError, match=f"build {later} became live"):
+        as_task(environment, stages.load, assembled)
+    assert as_task(environment, stages.publish, assembled) is False

@@ -1,10 +1,12 @@
+import os
 from dataclasses import replace
 
 import pytest
 
-from graph_build.errors import ServiceError
-from graph_build.pipeline import maintenance, operations
-from graph_build.store import tables
+from graph_build.errors import GraphBuildError, InputError, ServiceError
+from graph_build.pipeline import maintenance, notices, operations, stages
+from graph_build.pipeline.settings import find_collection
+from graph_build.store import builds, tables
 from tests.product import FAQS, build, faq_run, json_server, webhook
 
 GOOD, SHRUNK = FAQS[:20], FAQS[:8]
@@ -66,11 +68,11 @@ def test_a_warning_is_told_when_it_is_new(watched):
     assert take() == []
 
 
-def test_a_dead_database_is_told_once_with_the_build_that_was_live(watched):
+def test_a_dead_database_is_told_once_with_the_build_that_was_live(watched, dead_address):
     environment, take = watched
     for _ in range(2):
         with pytest.raises(ServiceError):
-            build(replace(environment, database_url="postgresql://me:hunter2@127.0.0.1:1/db"), GOOD)
+            build(replace(environment, database_url=f"postgresql://me:hunter2@{dead_address}/db"), GOOD)
     [alert] = take()
     assert "PostgreSQL" in alert["message"]
     assert "hunter2" not in str(alert)
@@ -114,4 +116,56 @@ def test_maintenance_restores_statistics_and_outlasts_a_broken_entry(watched, da
     [failure] = maintenance.maintain(None, environment, print)
     assert "shard: there is no such setting" in str(failure)
     assert database.execute(has_statistics).rowcount == 1
+    [alert] = take()
+    assert alert["message"].endswith("graph-build maintain")
+
+
+def test_the_command_in_an_alert_still_works_after_more_blocked_nights(watched):
+    environment, take = watched
+    first, second = (build(environment, SHRUNK).build.id for _ in range(2))
+    assert f"--build {first} " in take()[0]["message"]
+    other = build(environment, SHRUNK[1:]).build.id
+    with faq_run(environment) as run, pytest.raises(InputError, match=f"The blocked one is build {other}"):
+        operations.accept(run, "intended", second)
+    again = build(environment, SHRUNK).build.id
+    with faq_run(environment) as run:
+        assert operations.accept(run, "intended", first).id == again
+
+
+def test_an_unexpected_failure_after_publishing_is_told(watched, monkeypatch):
+    environment, take = watched
+    monkeypatch.setattr(stages, "mirror", lambda run: {}["hunter2"])
+    with pytest.raises(KeyError):
+        build(environment, GOOD)
+    [alert] = take()
+    assert "Unexpected KeyError" in alert["message"]
+    assert "hunter2" not in str(alert)
+
+
+def test_a_dead_object_store_silences_no_alert_and_has_none_retried(watched, dead_address, monkeypatch):
+    environment, take = watched
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    settings = {"ENDPOINT_URL": f"http://{dead_address}", "MAX_ATTEMPTS": "1", "EC2_METADATA_DISABLED": "true"}
+    settings |= {"ACCESS_KEY_ID": "test", "SECRET_ACCESS_KEY": "test", "CONFIG_FILE": os.devnull}
+    for name, value in settings.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("s3fs.S3FileSystem.cachable", False)
+    monkeypatch.setattr("s3fs.S3FileSystem.retries", 1)
+    remote = replace(environment, work_url="s3://bucket/work")
+    with pytest.raises(ServiceError, match="GRAPH_BUILD_WORK_URL"):
+        build(remote, GOOD)
     assert types(take()) == ["failure"]
+    with faq_run(remote) as run, pytest.raises(GraphBuildError, match="may repeat") as failure:
+        notices.report_failure(run, "plan", "down")
+    assert not isinstance(failure.value, ServiceError)
+
+
+def test_without_the_file_a_collection_keeps_its_settings_but_not_those_of_a_dry_run(environment, database):
+    for skipped in range(4):
+        build(environment, GOOD[skipped:], keep_builds=5)
+    build(environment, GOOD, dry_run=True, keep_builds=4)
+    assert maintenance.maintain(None, environment, print) == []
+    assert [build.state for build in builds.history(database, "faq")] == ["passed"] + ["published"] * 4
+    assert find_collection("faq", None).keep_builds == 5

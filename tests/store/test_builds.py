@@ -215,15 +215,26 @@ def test_a_role_that_may_only_read_can_read(database, environment, postgres):
 @pytest.mark.parametrize(
     "url",
     [
-        "postgresql://me:hunter2@127.0.0.1:1/db",
-        "postgresql://me:x@hunter2@127.0.0.1:1/db",
-        "postgresql://me:hunter2/x@127.0.0.1:1/db",
-        "postgresql://me:hunter2%zz@127.0.0.1:1/db",
-        "mysql://me:hunter2@127.0.0.1:1/db",
+        "postgresql://me:hunter2@{}/db",
+        "postgresql://me:x@hunter2@{}/db",
+        "postgresql://me:hunter2/x@{}/db",
+        "postgresql://me:hunter2%zz@{}/db",
+        "mysql://me:hunter2@{}/db",
     ],
 )
-def test_a_failed_connection_never_shows_the_password(environment, url):
-    with pytest.raises(GraphBuildError) as failure, connect(replace(environment, database_url=url)):
+def test_a_failed_connection_never_shows_the_password(environment, dead_address, url):
+    with (
+        pytest.raises(GraphBuildError) as failure,
+        connect(replace(environment, database_url=url.format(dead_address))),
+    ):
         pass
     assert "GRAPH_BUILD_DATABASE_URL" in str(failure.value)
     assert "hunter2" not in str(failure.value)
+
+
+@pytest.mark.parametrize("wrong", ["user=nobody", "dbname=nothing"])
+def test_being_turned_away_is_not_worth_a_retry(environment, wrong):
+    url = f"{environment.database_url}&{wrong}"
+    with pytest.raises(GraphBuildError, match="refused") as failure, connect(replace(environment, database_url=url)):
+        pass
+    assert type(failure.value) is GraphBuildError

@@ -7,8 +7,11 @@ import time
 import psycopg
 import pytest
 
+from graph_build.config import Environment
+from graph_build.errors import GraphBuildError, ServiceError
 from graph_build.store import cluster, keeper
 from graph_build.store.cluster import private_cluster
+from graph_build.store.database import connect
 
 USER = """
 import sys, pathlib
@@ -87,3 +90,19 @@ def test_it_starts_again_after_the_server_was_killed(home):
         wait_until(lambda: server(home) is None)
     with private_cluster(home) as url:
         assert value(url, "SELECT n FROM kept") == 7
+
+
+def test_a_wrong_password_is_named_and_not_worth_a_retry(home):
+    with private_cluster(home):
+        pass
+    (home / "postgres" / "data" / "pg_hba.conf").write_text("local all all scram-sha-256\n")
+    with private_cluster(home) as url, pytest.raises(GraphBuildError, match="password authentication") as failure:
+        connect(Environment(home, "", f"{url}&password=hunter2")).__enter__()
+    assert type(failure.value) is GraphBuildError
+    assert "hunter2" not in str(failure.value)
+
+
+def test_a_home_that_cannot_be_written_names_the_way_out(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(ServiceError, match="Set GRAPH_BUILD_HOME"), private_cluster(tmp_path / "file"):
+        pass
