@@ -145,7 +145,7 @@ def test_a_connection_says_where_the_database_is_and_its_failure_is_explained(se
         assert "elsewhere" in web.get("/graph-build/").text
         web.patch(address, json=connection | {"schema": "missing", "password": "hunter2"}).raise_for_status()
         answer = web.get("/graph-build/")
-        assert (answer.status_code, "PostgreSQL failed" in answer.text, "hunter2" in answer.text) == (503, True, False)
+        assert (answer.status_code, "does not exist" in answer.text, "hunter2" in answer.text) == (503, True, False)
     finally:
         web.delete(address).raise_for_status()
 
