@@ -35,6 +35,8 @@ TARGET_P95_MILLISECONDS = 25
 CONNECTIONS = 64
 SETTLING_SECONDS = 5  # of load before the build, and again after the move
 PATIENCE_SECONDS = 600
+TIMEOUT_SECONDS = 2  # a request that waits longer for a connection is an error
+NEW_BUILD = 2
 COMMAND = [sys.executable, "-m", "graph_build"]
 
 
@@ -73,6 +75,9 @@ async def load(port: int, rate: int, titles: list[str], build: list[str]) -> tup
     async def ask(text: str, due: float) -> None:
         body = json.dumps({"question": text}).encode()
         reader, writer = await idle.get()
+        if time.perf_counter() - due > TIMEOUT_SECONDS:
+            answers.append(Answer(due, time.perf_counter() - due, None))
+            return idle.put_nowait((reader, writer))
         writer.write(
             b"POST /api/collections/load/search HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
             b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
@@ -93,7 +98,7 @@ async def load(port: int, rate: int, titles: list[str], build: list[str]) -> tup
                 builder = subprocess.Popen(build, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
             if builder and number % rate == 0 and builder.poll():
                 sys.exit(f"The build failed: {builder.communicate()[1]}")
-            if not moved and answers and answers[-1].build not in (None, answers[0].build):
+            if not moved and any(answer.build == NEW_BUILD for answer in answers[-CONNECTIONS:]):
                 moved = due
             if moved and due > moved + SETTLING_SECONDS:
                 break
@@ -124,18 +129,19 @@ def measure(folder: Path, source: Path | None, rate: int) -> dict[str, Any]:
             cpu, memory = sum(process.cpu_times()[:2]) - before, process.memory_info().rss
         finally:
             server.terminate()
-    moved = min(answer.due + answer.seconds for answer in answers if answer.build not in (None, answers[0].build))
+    moved = min(answer.due + answer.seconds for answer in answers if answer.build == NEW_BUILD)
+    answered = sum(answer.build is not None for answer in answers)
     span = max(answer.due + answer.seconds for answer in answers) - min(answer.due for answer in answers)
     return {
         "documents": faqs.height,
         "requests": len(answers),
-        "per_second": round(len(answers) / span),
-        "errors": sum(answer.build is None for answer in answers),
+        "per_second": round(answered / span),
+        "errors": len(answers) - answered,
         "answers_by_build": dict(Counter(answer.build for answer in answers)),
         "milliseconds": latencies(answers),
         "milliseconds_before_the_build": latencies([answer for answer in answers if answer.due < began]),
         "milliseconds_while_building_and_moving": latencies([one for one in answers if began <= one.due <= moved]),
-        "server_cpu_milliseconds_per_request": round(1000 * cpu / len(answers), 2),
+        "server_cpu_milliseconds_per_request": round(1000 * cpu / answered, 2),
         "server_megabytes": memory >> 20,
         "cores": os.cpu_count(),
         "load_average_before": round(others, 1),
