@@ -1,12 +1,13 @@
 """Takes the golden set through a build: read with the sources, and asked of the new and the live index."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import polars as pl
 
 from graph_build.config import Collection
-from graph_build.errors import GraphBuildError, ServiceError
+from graph_build.errors import InputError, ServiceError
 from graph_build.graph import Graph
 from graph_build.history import Build
 from graph_build.kind import Corpus
@@ -33,10 +34,7 @@ def _evaluate(build: Build, artefacts: Mapping[str, bytes], golden: pl.DataFrame
     settings = settings_of(build)
     # Without the LLM, whose replies vary: the verdict must be about the build.
     ranker = load_kind(build.kind).open_ranker(artefacts, settings, open_models(settings.embedder, None, building=True))
-    evaluation = evaluate(ranker, resolve_golden(golden, ranker.documents()))
-    if evaluation.degraded:
-        raise ServiceError(f"The ranking of build {build.id} could not be audited. {evaluation.degraded[0]}")
-    return evaluation
+    return evaluate(ranker, resolve_golden(golden, ranker.documents()))
 
 
 def audit_ranking(
@@ -46,13 +44,13 @@ def audit_ranking(
     if golden is None:
         return {}
     new, before = _evaluate(build, graph.artefacts, golden), None
+    if new.degraded:
+        raise ServiceError(f"The ranking of build {build.id} could not be audited. {new.degraded[0]}")
     if live:
-        try:
+        # A live build must not stand in its successor's way: if its model is gone, it is taken as it now ranks, and if
+        # a newer release made its index, there is nothing to compare with.
+        with suppress(InputError):
             before = _evaluate(live, tables.read_artefacts(database, live.id), golden)
-        except GraphBuildError:
-            # The live build's model may be gone for good, and then it must not stand in its successor's way.
-            if live.settings.get("embedder") == build.settings.get("embedder") and live.kind == build.kind:
-                raise
     figures = [{"stage": name, **stage.figures()} for name, stage in new.stages.items()]
     builds.record(database, build.id, findings=build.findings | {"ranking": figures})
     return measure_ranking(new, before)

@@ -77,6 +77,21 @@ def test_a_search_goes_on_without_its_embedder_and_says_so(environment):
     assert working.hits[0].id == failing.hits[0].id == SOME[3][0]
 
 
+def test_a_live_build_whose_embedder_is_gone_does_not_block_one_without(environment, tmp_path):
+    search, status = write_golden(tmp_path / "golden.csv", [(row[2], row[0]) for row in SOME[:10]]), [200]
+
+    def answer(_, body):
+        return status[0], {
+            "data": [{"index": at, "embedding": [1, len(text)]} for at, text in enumerate(body["input"])]
+        }
+
+    with json_server(answer) as port:
+        build(environment, SOME[:10], search=search, embedder={"model": "m", "url": f"http://127.0.0.1:{port}"})
+        status[0] = 503
+        outcome = build(environment, SOME[:10], search=search)
+    assert (outcome.status, checks(outcome)["ranking_loss"].observed) == ("published", 0)
+
+
 def test_bad_questions_and_golden_sets_are_refused_with_the_cause(environment, tmp_path):
     build(environment, SOME[:10])
     searcher = open_search("faq", environment)

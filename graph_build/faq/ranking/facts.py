@@ -22,7 +22,9 @@ _ENUMERATES = re.compile(
 
 def _classes(graph: EntityGraph, linked: list[int]) -> list[Fact]:
     labels = graph.entities["label"]
-    members = graph.relations.filter(pl.col("kind") == "IS_A", pl.col("target").is_in(linked))
+    # 종류 asks for a list, and is not the class to be listed.
+    heads = [entity for entity in linked if not _ENUMERATES.fullmatch(labels[entity])]
+    members = graph.relations.filter(pl.col("kind") == "IS_A", pl.col("target").is_in(heads))
     classes = members.sort(-pl.col("weight"), "source").group_by("target").agg("source").rows()
     facts = []
     for head, rows in sorted(classes, key=lambda row: (-len(labels[row[0]]), -len(row[1]), row[0]))[:MAX_CLASSES]:

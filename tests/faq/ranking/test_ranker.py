@@ -109,6 +109,11 @@ def test_evidence_lists_a_class_only_when_the_question_enumerates(ranker):
     assert not [fact for fact in ranker.evidence("대출 이자는 언제 내나요?", 3).facts if fact.kind == "IS_A"]
 
 
+def test_the_word_that_asks_for_a_list_is_not_listed(build, ranker_of):
+    ranker = ranker_of(build([*LIBRARY, ("회원 안내", "회원종류와 좌석종류를 고릅니다. 종류는 많습니다.")]))
+    assert [fact.text.split()[0] for fact in ranker.evidence("열람실 종류", 1).facts] == ["열람실"]
+
+
 def test_evidence_adds_the_relation_sentences_that_its_passages_lack(build, ranker_of):
     sentence = "잔액증명서 발급에는 신분증이 필요합니다."
     ranker = ranker_of(build([("잔액증명서 발급 준비", "창구에 오세요."), ("방문 안내", sentence)]))
