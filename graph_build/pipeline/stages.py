@@ -144,7 +144,7 @@ def audit(run: Run, ticket: Ticket) -> Build:
             stored_nodes=stored_nodes,
             stored_edges=stored_edges,
             live=live,
-            live_documents=tables.read_ids(database, live.id, schema.document) if live else None,
+            live_documents=tables.read_labels(database, live.id, schema.document) if live else None,
             measured=audit_ranking(database, build, graph, live, handover.get("source").get(GOLDEN_TABLE))
             | ({"model_failures": Measurement(build.counts["model_failures"])} if run.collection.llm else {}),
         )

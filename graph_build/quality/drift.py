@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import polars as pl
-
 from graph_build.quality.evidence import Evidence, Measure, Measurement
 
 
@@ -21,8 +19,8 @@ def document_turnover(evidence: Evidence) -> Measurement:
         return Measurement(0)
     if evidence.live_documents is None:
         return Measurement(None, ["the live build's documents were not read"])
-    kept = evidence.live_documents.is_in(evidence.nodes(evidence.schema.document)["id"].implode())
-    return Measurement.share(evidence.live_documents.cast(pl.String).filter(~kept).sort(), len(kept))
+    gone = evidence.live_documents.join(evidence.nodes(evidence.schema.document), on="id", how="anti")
+    return Measurement.share(gone.sort("id")["label"], evidence.live_documents.height)
 
 
 def _shrinkage(evidence: Evidence, count: str, kind: str) -> Measurement:

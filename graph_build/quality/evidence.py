@@ -42,8 +42,8 @@ class Evidence:
     stored_nodes: int
     stored_edges: int
     live: Build | None = None
-    # The node ids of the live build's documents.
-    live_documents: pl.Series | None = None
+    # The `id` and `label` of the live build's documents.
+    live_documents: pl.DataFrame | None = None
     # Values taken elsewhere, by the name of the check that judges them.
     measured: Mapping[str, Measurement] = field(default_factory=dict)
 

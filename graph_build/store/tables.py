@@ -81,10 +81,10 @@ def read_graph(database: Database, build: int) -> Graph:
     return Graph(nodes.sort("number").drop("number"), edges.sort("source", "target", "kind"))
 
 
-def read_ids(database: Database, build: int, kind: str) -> pl.Series:
+def read_labels(database: Database, build: int, kind: str) -> pl.DataFrame:
     with reading(database, build):
-        rows = database.execute(for_build("SELECT id FROM {nodes} WHERE kind = %s", build), [kind]).fetchall()
-    return pl.Series("id", [row[0] for row in rows], pl.String)
+        rows = database.execute(for_build("SELECT id, label FROM {nodes} WHERE kind = %s", build), [kind]).fetchall()
+    return pl.DataFrame(rows, {"id": pl.String, "label": pl.String}, orient="row")
 
 
 def read_artefacts(database: Database, build: int, only: str | None = None) -> dict[str, bytes]:

@@ -90,7 +90,8 @@ def after(live, evidence, reworded=0):
     build = Build(
         id=1, collection="c", kind="faq", fingerprint="", state="published", started_at=datetime.now(UTC), counts=counts
     )
-    return replace(evidence, live=build, live_documents=pl.Series([f"{i}x" for i in ids[:reworded]] + ids[reworded:]))
+    ids = [f"{i}x" for i in ids[:reworded]] + ids[reworded:]
+    return replace(evidence, live=build, live_documents=pl.DataFrame({"id": ids, "label": ids}))
 
 
 def failures(evidence, **thresholds):
