@@ -71,7 +71,7 @@ def find_abbreviations(mentions: Mentions, sequence: WordSequence, texts: pl.Ser
     found = pl.DataFrame(list(_definitions(mentions, sequence)), _DEFINITIONS, orient="row")
     votes = found.with_columns(defined=pl.col("at").n_unique().over("short"), defining=pl.len().over("long"))
     votes = votes.group_by("short", "long").agg(pl.col("defined", "defining", "common").min(), votes=pl.len())
-    uses = mentions.spellings.select(common="key", uses=mentions.uses()).group_by("common").sum()
+    uses = mentions.spellings.select(common="key", uses=mentions.uses).group_by("common").sum()
     agreed = (pl.col("votes") == pl.col("defined")) & (pl.col("votes") >= MIN_AGREEMENT * pl.col("defining"))
     # A short form is defined once and then used a few times, so rarity counts only among many uses.
     usual = pl.col("votes") + 2 >= MIN_SHARE_OF_USES * pl.col("uses").fill_null(0)

@@ -32,7 +32,7 @@ def _constant(column: str) -> pl.Expr:
 
 def find_accidents(mentions: Mentions, sequence: WordSequence, documents: pl.DataFrame) -> pl.Series:
     """The keys of rare terms that no question uses and that look like accidents."""
-    spellings = mentions.spellings.with_columns(uses=mentions.uses())
+    spellings = mentions.spellings.with_columns(uses=mentions.uses)
     rare = spellings.select((pl.col("uses").sum().over("key") <= MAX_COPIES) & pl.col("type").is_in(NOUN_TYPES))
     rows = mentions.rows.filter(rare.to_series().gather(mentions.rows["spelling"]))
     signs = spellings.select(

@@ -21,6 +21,8 @@ ANALYSIS = pl.Schema(
     {**dict.fromkeys([*CONTEXT, "morphemes", "terms", "rejection"], pl.String), "ambiguous": pl.Boolean}
 )
 _PROGRESS_STEP = 2_000
+# Handing single words to threads costs Kiwi half as much CPU again, which only a long wait repays.
+THREADED_WORDS = 100_000
 
 Row = tuple[str, str, str, str, str, str | None, bool]
 
@@ -101,15 +103,16 @@ def _collect(rows: Iterable[Row], done: int, total: int, progress: Progress) -> 
 
 def analyse(tables: Tables, known: pl.DataFrame | None, shard: Shard, progress: Progress) -> pl.DataFrame:
     known = ANALYSIS.to_frame() if known is None else known
-    tagger = Tagger(dictionary_of(tables))
     vocabulary = mine = tables["vocabulary"]
     if shard.count > 1:
         # A checksum, unlike polars' hash, is the same on every machine.
         sums = np.array([zlib.crc32(word.encode()) for word in vocabulary["word"].to_list()], np.int64)
         mine = vocabulary.filter(sums % shard.count == shard.index)
 
-    kept = known.filter(read_alone()).join(mine, on="word", how="semi")
-    words = mine.join(kept, on="word", how="anti")["word"].to_list()
+    looked_up = mine.join(known.filter(read_alone()), on="word", how="left", maintain_order="left")
+    kept = looked_up.drop_nulls("ambiguous").select(ANALYSIS.names())
+    words = looked_up.filter(pl.col("ambiguous").is_null())["word"].to_list()
+    tagger = Tagger(dictionary_of(tables), threads=len(words) >= THREADED_WORDS)
     rows = (_pack(("", word, ""), *read) for word, read in zip(words, tagger.read_alone(words), strict=True))
     alone = pl.concat([kept, _collect(rows, 0, len(words), progress)])
 

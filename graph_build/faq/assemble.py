@@ -22,9 +22,9 @@ LABEL_LENGTH = 80
 FINDING_ROWS = 200
 
 
-def _passages(tables: Tables) -> pl.DataFrame:
+def _passages(tables: Tables, bodies: list[str]) -> pl.DataFrame:
     """The chunks with their text, and their document's id and question."""
-    chunks, bodies = tables["chunks"], tables["documents"]["text"].to_list()
+    chunks = tables["chunks"]
     # Python slices in constant time, where polars would count the characters of a long answer for every chunk.
     texts = [bodies[document][start:end] for document, start, end in chunks.select("document", "start", "end").rows()]
     owners = tables["documents"].select(document="id", question="title")[chunks["document"]]
@@ -34,7 +34,9 @@ def _passages(tables: Tables) -> pl.DataFrame:
 
 def _rejected_terms(sequence: WordSequence) -> pl.DataFrame:
     """The commonest words that splitting on spaces would have made entities, the reasons taking turns."""
-    uses = np.bincount(sequence.words.filter(~pl.col("boilerplate"))["reading"], minlength=sequence.readings.height)
+    uses = np.bincount(
+        sequence.words["reading"].filter(~sequence.words["boilerplate"]), minlength=sequence.readings.height
+    )
     rows = sequence.readings.select(text="word", reason="rejection", count=uses).filter(pl.col("count") > 0)
     rows = rows.drop_nulls().top_k(50 * FINDING_ROWS, by=["count", "text", "reason"])
     rows = rows.filter(pl.col("text").str.contains("^[가-힣]{2,}$")).group_by("text", "reason").sum()
@@ -52,20 +54,30 @@ def weigh(found: Entities, tables: Tables, collection: Collection) -> tuple[pl.D
 
 
 def assemble(tables: Tables, analysis: pl.DataFrame, collection: Collection, models: Models) -> Graph:
-    sequence = resolve(tables, analysis)
-    documents, passages = tables["documents"], _passages(tables)
+    return assemble_sequence(tables, resolve(tables, analysis), collection, models)
+
+
+def assemble_sequence(tables: Tables, sequence: WordSequence, collection: Collection, models: Models) -> Graph:
+    documents = tables["documents"]
     found = find_entities(tables, sequence)
     entities, salient = weigh(found, tables, collection)
     associated = weights.association(found.mentions, entities["hub"].to_numpy(), collection.graph)
     topics, in_topic = find_topics(entities, associated)
     categories, in_category = find_categories(documents)
     findings = {
-        "top_terms": entities.sort(-pl.col("chunks"), "key").select("text", "chunks", "hub").head(FINDING_ROWS),
+        "top_terms": entities.select("text", "chunks", "hub")
+        .sort(-pl.col("chunks"), maintain_order=True)
+        .head(FINDING_ROWS),
         "rejected_terms": _rejected_terms(sequence),
         "defects": find_defects(tables, sequence, found),
     }
 
-    relations = supported(pl.concat([is_a(found), typed_relations(found)]), tables, sequence)
+    bodies = documents["text"].to_list()
+    passages = _passages(tables, bodies)
+    relations = supported(
+        pl.concat([is_a(found), typed_relations(found)]), documents["title"].to_list(), bodies, sequence
+    )
+    del bodies
     if models.ask:
         proposed, findings["model_relations"] = model_relations(passages, found, models.ask)
         relations = pl.concat([relations, proposed]).unique(["kind", "source", "target"], keep="first")

@@ -89,8 +89,8 @@ def _claims(kind: str, found: Finding, question: Sequence[Part]) -> Iterator[Cla
     if found.verb not in _LIGHT_VERBS and not key.endswith(found.verb):
         action += found.verb * bool(key)
         # What has the deadline in 상품을 7일 안에 반품 is the 반품.
-        if kind == "HAS_DEADLINE":
-            key = "" if found.verb in VAGUE else found.verb
+        if kind == "HAS_DEADLINE" and found.verb not in VAGUE:
+            key = found.verb
     if not key or (kind == "HAS_DEADLINE" and key.endswith(("일", "율"))):
         return
     for target in found.targets:
@@ -112,7 +112,6 @@ def find_claims(sequence: WordSequence, mentions: Mentions, types: pl.Series) ->
                 continue
             question = statements[questions[sentence]] if sentence in questions else []
             for at, part in enumerate(parts):
-                if part.nouns:
-                    for found in frame.find(parts, at):
-                        claims += _claims(kind, found, question)
+                for found in frame.find(parts, at) if part.nouns else ():
+                    claims += _claims(kind, found, question)
     return pl.DataFrame(claims, _CLAIMS, orient="row")

@@ -12,7 +12,7 @@ from graph_build.faq.phrases import find_phrases
 from graph_build.faq.sequence import WordSequence
 from graph_build.faq.term_files import term_file
 from graph_build.kind import Tables
-from graph_build.korean.keys import term_keys
+from graph_build.korean.keys import number_strings, term_keys
 from graph_build.korean.lexicon import GENERIC_NOUNS, TYPE_PATTERNS
 from graph_build.korean.rules import NOUN_TYPES
 from graph_build.sources.privacy import PERSONAL_NUMBER
@@ -46,7 +46,7 @@ def _types(terms: pl.DataFrame, tables: Tables, same_as: dict[str, str]) -> pl.S
 
 def _judge(mentions: Mentions, sequence: WordSequence, tables: Tables, same_as: dict[str, str]) -> pl.DataFrame:
     """The spellings, each with its uses, its entity's key and, where it makes no entity, the reason."""
-    spellings = mentions.spellings.with_columns(uses=mentions.uses(), entity_key=pl.col("key").replace(same_as))
+    spellings = mentions.spellings.with_columns(uses=mentions.uses, entity_key=pl.col("key").replace(same_as))
     stopped = term_keys(term_file(tables, "stop_terms")["term"]).replace(same_as)
     wanted = pl.concat(
         [term_keys(term_file(tables, "dictionary")["term"]), pl.Series(list(same_as.values()), dtype=pl.String)]
@@ -117,7 +117,8 @@ def find_entities(tables: Tables, sequence: WordSequence) -> Entities:
     mentions = with_paths.adding(find_phrases(mentions, sequence.words, pl.Series(vouched, dtype=pl.String)))
 
     spellings = _judge(mentions, sequence, tables, same_as)
-    spellings = spellings.with_columns(entity=pl.when(pl.col("dropped").is_null()).then("entity_key").rank("dense") - 1)
+    kept = spellings.select(pl.when(pl.col("dropped").is_null()).then("entity_key")).to_series()
+    spellings = spellings.with_columns(entity=number_strings(kept)[1])
     rows = mentions.rows.select(
         "first", "last", "spelling", entity=spellings["entity"].gather(mentions.rows["spelling"])
     )

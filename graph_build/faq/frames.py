@@ -4,15 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from graph_build.faq.clauses import Clause, clause_after, coordinated
 from graph_build.faq.statements import Part
 from graph_build.faq.subjects import OBJECT, TOPIC, Name, is_purpose, name_of, subject_before
 from graph_build.korean.lexicon import word_set
-
-NEGATION = re.compile(
-    r"않|없|불가|불필요|못[하합해 ]|아[니닌닙]|안 ?[되됩돼]|(?<!\S)안 |면제|생략|제외|말고|마[세십]|어[렵려]|중단|금지"
-)
-# Further from its predicate than this, a part too often belongs to another.
-MAX_DISTANCE = 4
 
 _ABLE = r"가능(?:합니다|해요|하[며고니다오]|하지만|함)|수 ?(?:가 )?있(?!는|을|도록|었)"
 _ASKED = r"세요|십시오|바랍니다|면 (?:됩니다|돼요|되[며고])"
@@ -20,10 +15,9 @@ _OBLIGED = r"야만? ?(?:합니다|해요|하[며고]|한다|함|됩니다|돼�
 _AFFIRMED = r"(?:[합됩습]니다|[하되][며고]|해요|한다)$"
 _DOING = re.compile(rf"{_ABLE}|{_ASKED}|{_OBLIGED}|^(?:신청|접수|처리|발급|조회)?{_AFFIRMED}")
 _IN_TIME = re.compile(rf"(?!받|\S*이어야).*(?:{_ABLE}|{_ASKED}|{_OBLIGED})")
-# An auxiliary verb or a quotation follows these endings, so the clause goes on.
-_UNFINISHED = re.compile(r"(?:[아어여해셔내려워봐줘게지야]|[다라]고|[지야기][는도만])$(?<!지만)")
-_LIGHT = re.compile("[하할해합]|가능")
-_CONJUNCTION = ("", "과", "와", "및", "나", "이나", "또는", "혹은")
+_ACTIONS = word_set(
+    "신청 요청 요구 청구 접수 행사 진행 처리 완료 제출 납부 신고 확인 조회 등록 설정 변경 수정 발급 이용 직접 모두"
+)
 _COPULA = re.compile(r"입니다|이[며고다]|이에요|예요|임")
 
 
@@ -35,61 +29,12 @@ class Finding(NamedTuple):
     verb: str = ""
 
 
-class Clause(NamedTuple):
-    """What follows a target: the parts before the predicate, and the predicate with its auxiliaries."""
-
-    arguments: Sequence[Part] = ()
-    predicate: str = ""
-    verb: str = ""
-
-
-def _clause_after(parts: Sequence[Part], at: int) -> Clause:
-    """The predicate is empty if it is far off or denied."""
-    rest = parts[at + 1 :]
-    start = next((n for n, part in enumerate(rest) if part.is_predicate), max(len(rest) - 1, 0))
-    words = [part.text for part in rest[start:]]
-    end = 0
-    while end + 1 < len(words) and (
-        _UNFINISHED.search(words[end])
-        or not rest[start + end].tag.startswith(("EC", "EF"))
-        or words[end + 1].startswith(("됩", "되", "돼", "안", "있"))
-    ):
-        # An adnominal ending makes a relative clause, unless 수 follows.
-        if rest[start + end].tag == "ETM" and not words[end + 1].startswith("수"):
-            return Clause()
-        end += 1
-    predicate = " ".join(words[: end + 1])
-    if start > MAX_DISTANCE or NEGATION.search(" ".join([*(part.text for part in rest[:start]), predicate])):
-        return Clause()
-    arguments = rest[:start]
-    if any(
-        is_purpose(rest, n) or part.head == "경우" or part.tail.startswith("후") for n, part in enumerate(arguments)
-    ):
-        return Clause()
-    # The verb is 해지 in 해지할, and also in 해지가 가능 and 해지를 해야. A longer noun names the matter itself.
-    if stem := re.match("(?!가능)([가-힣]{2,}?)[하할해합받]", predicate):
-        return Clause(arguments, predicate, stem[1])
-    last = arguments[-1] if arguments else None
-    if last and len(last.nouns) == 1 and len(last.head) <= 2 and last.tail in OBJECT and _LIGHT.match(predicate):
-        return Clause(arguments[:-1], predicate, last.head)
-    return Clause(arguments, predicate)
-
-
-def _coordinated(parts: Sequence[Part], at: int, name: Callable[[Part], Name]) -> tuple[int, list[Name]]:
-    """Where the list that ends at a part begins, and those of its items that have a name."""
-    start = at
-    while start and (item := parts[start - 1]).nouns:
-        if not (item.tail == "의" or (item.tail in _CONJUNCTION and (item.tail or item.listed))):
-            break
-        start -= 1
-    return start, [found for part in parts[start : at + 1] if part.tail != "의" and (found := name(part))]
-
-
 def _acted_on(parts: Sequence[Part], start: int, clause: Clause) -> Name | None:
     """The object of a clause, which may also stand before its target, or else the sentence's subject."""
     objects = [part for part in clause.arguments if part.nouns and part.tail in (*OBJECT, "등을", "등의")]
     for part in reversed(objects):
-        if name := name_of(part):
+        # A short noun with no particle is half of the verb: 연동 신청해.
+        if (part.tail or len(part.text) > 3) and (name := name_of(part)):
             return name
     if start and parts[start - 1].nouns and parts[start - 1].tail in ("을", "를"):
         return name_of(parts[start - 1])
@@ -98,12 +43,9 @@ def _acted_on(parts: Sequence[Part], start: int, clause: Clause) -> Name | None:
     return subject_before(parts, start)
 
 
-_ACTIONS = word_set(
-    "신청 요청 요구 청구 접수 행사 진행 처리 완료 제출 납부 신고 확인 조회 등록 설정 변경 수정 발급 이용 직접 모두"
-)
 _SCREENS = word_set("메뉴 화면 페이지 탭 경로")
 _AT = re.compile(r"내?에서[만도]?|(?<=센터)로|[을를]?통(?:해|하여)서?[만도]?")
-_GESTURE = re.compile("클릭|선택|입력|누르|눌러|체크|고르|참고|이동|접속")
+_GESTURE = re.compile("클릭|선택|입력|누르|눌러|체크|고르|참고|이동|접속|문의")
 
 
 def _place(part: Part) -> Name:
@@ -117,10 +59,10 @@ def _done_at(parts: Sequence[Part], at: int) -> Iterator[Finding]:
     visited = parts[at].tail in ("에", "을", "를", "") and at + 1 < len(parts)
     visited = visited and parts[at + 1].text in ("방문해", "방문하여", "방문하셔서", "방문해서")
     if (visited or _AT.fullmatch(parts[at].text, len(parts[at].text) - len(parts[at].tail))) and _place(parts[at]):
-        clause = _clause_after(parts, at + visited)
+        clause = clause_after(parts, at + visited)
         gesture = _GESTURE.search("".join(part.text for part in clause.arguments) + clause.predicate)
         if _DOING.search(clause.predicate) and not gesture:
-            start, places = _coordinated(parts, at, _place)
+            start, places = coordinated(parts, at, _place)
             yield Finding(_acted_on(parts, start, clause), places, clause.verb)
 
 
@@ -149,12 +91,14 @@ def _requires(parts: Sequence[Part], at: int) -> Iterator[Finding]:
     part = parts[at]
     if not part.nouns or (part.listed and not part.is_predicate and at + 1 < len(parts)):
         return
-    start, papers = _coordinated(parts, at, _paper)
+    start, papers = coordinated(parts, at, _paper)
     if not papers:
         return
     # 해지에 필요한 서류는 신분증입니다.
     heading = start - 1 + (start < at and bool(_PAPERS.search(parts[start].text)))
-    if heading >= 0 and (_COPULA.fullmatch(part.tail.removeprefix("등")) or (not part.tail and at + 1 == len(parts))):
+    if heading < 0 and _COPULA.fullmatch(part.tail):
+        yield Finding(None, papers)
+    elif heading >= 0 and (_COPULA.fullmatch(part.tail.removeprefix("등")) or (not part.tail and at + 1 == len(parts))):
         needed = heading > 0 and parts[heading - 1].text == "필요한" and parts[heading].head == "서류"
         if needed or _PAPERS.search(parts[heading].text):
             owner = name_of(
@@ -164,7 +108,7 @@ def _requires(parts: Sequence[Part], at: int) -> Iterator[Finding]:
                 owner = name_of(parts[heading - 2])
             yield Finding(owner or subject_before(parts, heading - needed), papers)
     elif part.tail.removeprefix("등") in (*OBJECT, "만"):
-        arguments, predicate, verb = _clause_after(parts, at)
+        arguments, predicate, verb = clause_after(parts, at)
         # The verb may be a noun of its own: 신분증 제출이 필요합니다.
         predicate = (part.head if part.head in _HANDING_IN else "" if predicate.startswith(verb) else verb) + predicate
         plain = all(other.tail not in OBJECT or not other.nouns or other.head in _ACTIONS for other in arguments)
@@ -190,7 +134,7 @@ def _costs(parts: Sequence[Part], at: int) -> Iterator[Finding]:
         start -= 1
     # 5천 원의 수수료가 붙습니다.
     inverted = part.tail == "의" and at + 1 < len(parts) and _FEE.search(parts[at + 1].head)
-    arguments, predicate, _ = _clause_after(parts, at + bool(inverted))
+    arguments, predicate, _ = clause_after(parts, at + bool(inverted))
     charged = not arguments and _CHARGED.match(predicate)
     if inverted:
         if charged and not lead:
@@ -241,8 +185,8 @@ def _has_deadline(parts: Sequence[Part], at: int) -> Iterator[Finding]:
         elif not start and part.tail.startswith("이내"):
             yield Finding(None, period)
     elif _WITHIN.fullmatch(part.tail):
-        clause = _clause_after(parts, at)
-        if _IN_TIME.match(clause.predicate) and clause.verb not in ("확인", "조회", "사용", "이용", "설정"):
+        clause = clause_after(parts, at)
+        if _IN_TIME.match(clause.predicate) and clause.verb not in ("확인", "조회", "사용", "이용", "설정", "반영"):
             yield Finding(_acted_on(parts, start, clause), period, clause.verb)
 
 
@@ -259,27 +203,30 @@ def _defined_as(parts: Sequence[Part], at: int) -> Iterator[Finding]:
     if not (means or _COPULA.fullmatch(part.tail) or (part.listed and part.tail in ("로", "으로", "로서", "으로서"))):
         return
     before = parts[:at]
-    if before[-1].listed:
+    if before[-1].listed or any(map(_has_had_its_say, before)):
         return
     marked = [n for n, other in enumerate(before) if other.nouns and other.tail in (*TOPIC, "란", "이란")]
-    # A finished clause in between has had its own say about the term.
-    if any(_COPULA.fullmatch(other.tail) or other.tag == "EF" or other.text.endswith("며") for other in before):
-        return
     described = before[-1].tag == "ETM" or before[-1].tail == "의"
     genus = [part.nouns[-1:]]
     if not marked:
         if described and not part.listed and (means or part.head in _GENERA):
             yield Finding(None, genus)
-    elif (
-        not marked[0]
-        or not (parts[marked[0] - 1].is_predicate or parts[marked[0] - 1].nouns)
-        or parts[marked[0]].tail not in TOPIC
-        or parts[marked[0] - 1].head in ("이때", "여기")
-    ):
-        term = parts[marked[0]]
+        return
+    term, previous = parts[marked[0]], parts[marked[0] - 1] if marked[0] else Part([], "", "MAG")
+    if term.tail in TOPIC:
+        # With 은 or 는, a modifier makes the sentence one about a particular case.
+        opens = previous.head in ("이때", "여기") or not (previous.nouns or previous.is_predicate)
         classed = described and (part.head in _GENERA or term.head.endswith(part.head))
-        if term.tail not in TOPIC or (len(marked) == 1 and (means or classed)):
+        if opens and len(marked) == 1 and (means or classed):
             yield Finding(_term(term), genus)
+    elif previous.tail != "의":
+        yield Finding(_term(term), genus)
+
+
+def _has_had_its_say(part: Part) -> bool:
+    """Whether a definition ends at this part, or another begins."""
+    ends = part.tag == "EF" or part.text.endswith("며") or (part.listed and part.tail == "로")
+    return ends or bool(_COPULA.fullmatch(part.tail)) or part.text in ("함은", "함을")
 
 
 def _term(part: Part) -> Name:
@@ -306,7 +253,7 @@ FRAMES = {
     "REQUIRES": Frame(
         _requires,
         "document",
-        "필요|필수|지참|제출|첨부|구비|준비|입니다$|^(?:내|내야|냅니다|있어야|있으면|가지고|갖고|보내|올려)$|^가져|^챙겨",
+        "필요|필수|지참|제출|첨부|구비|준비|입니다$|^(?:내|내야|내세요|내셔야|내시\\w+|냅니다|있어야|있으면|가지고|갖고|보내|올려)$|^가져|^챙겨",
         "서류|준비물|필요|어떻게|방법|려면|싶",
     ),
     "COSTS": Frame(_costs, "amount", "니다$|이[며고다]$|[에예]요$|^부과|^청구|^발생|^내야", FEE),

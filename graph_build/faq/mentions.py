@@ -1,6 +1,7 @@
 """Every place where the corpus uses a term."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -32,6 +33,7 @@ class Mentions:
         """What `spellings` says about some of the rows."""
         return self.spellings[name].gather(self.rows["spelling"].gather(at))
 
+    @cached_property
     def uses(self) -> np.ndarray:
         """How many mentions each spelling has."""
         return np.bincount(self.rows["spelling"].to_numpy(), minlength=self.spellings.height)

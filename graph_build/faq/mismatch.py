@@ -9,6 +9,7 @@ from scipy import sparse
 from graph_build.faq.entities import Entities
 from graph_build.faq.sequence import WordSequence
 from graph_build.faq.weights import strongest
+from graph_build.korean.keys import number_strings
 from graph_build.korean.lexicon import FUNCTION_NOUNS
 
 # An answer's fit to a question is their cosine, as a share of the best that each of them reaches with anything.
@@ -32,18 +33,19 @@ def _nouns(sequence: WordSequence, documents: int) -> tuple[pl.Series, sparse.cs
     forms = forms.with_row_index("reading").explode("form").drop_nulls()
     forms = forms.with_columns(pl.col("form").str.split_exact(" ", 0).struct[0].str.to_lowercase())
     forms = forms.filter(~pl.col("form").is_in(FUNCTION_NOUNS))
-    noun = forms["form"].rank("dense").to_numpy() - 1
-    shape = (sequence.readings.height, int(noun.max(initial=0)) + 1)
-    of_reading = sparse.csr_array((np.ones(len(noun)), (forms["reading"].to_numpy(), noun)), shape=shape)
+    nouns, noun = number_strings(forms["form"])
+    shape = (sequence.readings.height, max(len(nouns), 1))
+    places = forms["reading"].to_numpy().view(np.int32), noun.to_numpy().view(np.int32)
+    of_reading = sparse.csr_array((np.ones(len(noun), np.int32), places), shape=shape)
 
     def count(part: pl.Series) -> sparse.csr_array:
         words = sequence.words.select("document", "reading").filter(part)
         bounds = np.searchsorted(words["document"].to_numpy(), np.arange(documents + 1, dtype=np.uint32))
-        cells = (np.ones(words.height), words["reading"].to_numpy().view(np.int32), bounds.astype(np.int32))
+        cells = (np.ones(words.height, np.int32), words["reading"].to_numpy().view(np.int32), bounds.astype(np.int32))
         return sparse.csr_array(cells, shape=(documents, shape[0])) @ of_reading
 
     in_title = sequence.words["in_title"]
-    return forms["form"].unique().sort(), count(in_title), count(~in_title & ~sequence.words["boilerplate"])
+    return nouns, count(in_title), count(~in_title & ~sequence.words["boilerplate"])
 
 
 def _spread(matrix: sparse.csr_array) -> np.ndarray:

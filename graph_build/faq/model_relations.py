@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
+from graph_build.faq.clauses import NEGATION
 from graph_build.faq.entities import Entities
-from graph_build.faq.frames import NEGATION
 from graph_build.faq.schema import TYPED_RELATIONS
 from graph_build.faq.support import weight_of
 from graph_build.korean.keys import term_key

@@ -20,7 +20,7 @@ def find_phrases(mentions: Mentions, words: pl.DataFrame, vouched: pl.Series) ->
     rows, spellings = mentions.rows, mentions.spellings
     spelling, position = rows["spelling"].to_numpy(), rows["first"].to_numpy()
     joined = np.append(rows["joined"].to_numpy(), False)
-    used = spellings.select("key", uses=mentions.uses())
+    used = spellings.select("key", uses=mentions.uses)
     uses = used.select(pl.col("uses").sum().over("key")).to_series().to_numpy()
     solid = used.filter(pl.col("uses") > 0)["key"]
     vouched = pl.concat([vouched, used.filter(pl.col("uses") > 0, uses >= MIN_DOCUMENTS)["key"]])

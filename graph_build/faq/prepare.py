@@ -2,7 +2,7 @@
 
 documents   the records; a document's number is its row here
 chunks      document, index, start, end; a chunk's number is its row here
-vocabulary  word: each distinct word once
+vocabulary  word: each distinct word once, in order of first use
 words       one row per occurrence, in reading order: document, in_title, start, gap, chunk, word
 """
 
@@ -54,17 +54,23 @@ def prepare(corpus: Corpus, collection: Collection) -> Tables:
     size = (pl.col("title").str.len_chars() + pl.col("text").str.len_chars()).cast(pl.Int64)
     batches = documents.with_row_index("document").with_columns(batch=size.cum_sum() // BATCH_CHARACTERS)
     chunks: list[tuple[int, int, int, int]] = []
-    parts = [_split(batch, collection.chunking, chunks) for batch in batches.partition_by("batch") or [batches]]
+    spelt = pl.col("word").cast(pl.Categorical(pl.Categories.random()))
+    parts = [
+        _split(batch, collection.chunking, chunks).with_columns(spelt)
+        for batch in batches.partition_by("batch") or [batches]
+    ]
     words = pl.concat(parts)
-    numbers = words["word"].cast(pl.Categorical(pl.Categories.random()))
+    numbers = words["word"]
     # Categories are numbered in the order in which threads met them, which is not repeatable.
-    vocabulary = numbers.unique().to_frame().select(pl.col("word").cast(pl.String), code=pl.col("word").to_physical())
-    vocabulary = vocabulary.sort("word")
-    rank = vocabulary["code"].arg_sort()
+    codes = numbers.to_physical().to_numpy()
+    first = np.full(int(codes.max(initial=0)) + bool(len(codes)), len(codes), np.uint32)
+    np.minimum.at(first, codes, np.arange(len(codes), dtype=np.uint32))
+    rank = np.empty_like(first)
+    rank[first.argsort()] = np.arange(len(first))
     return {
         **corpus.extras,
         "documents": documents,
         "chunks": pl.DataFrame(chunks, CHUNKS, orient="row"),
-        "vocabulary": vocabulary.select("word"),
-        "words": words.with_columns(word=rank.gather(numbers.to_physical())).rechunk(),
+        "vocabulary": numbers.gather(np.sort(first)).cast(pl.String).to_frame(),
+        "words": words.with_columns(word=rank[codes]).rechunk(),
     }

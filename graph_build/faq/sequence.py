@@ -8,7 +8,6 @@ term_key(spelling)                        the key in an entity's id, `entity:<ke
 
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from graph_build.faq.analysis import CONTEXT, contexts_of, read_alone, unpack
@@ -68,7 +67,7 @@ def resolve(tables: Tables, analysis: pl.DataFrame) -> WordSequence:
     reading[placed["position"].to_numpy()] = placed["reading"].to_numpy()
     words = words.with_columns(
         end=pl.col("start") + alone["word"].str.len_chars().gather(words["word"]),
-        sentence=np.cumsum(words["gap"].to_numpy() & SENTENCE > 0, dtype=np.uint32) - np.uint32(1),
+        sentence=(pl.col("gap") & SENTENCE > 0).cum_sum() - 1,
         reading=reading,
     )
     words = words.with_columns(boilerplate=find_boilerplate(words))

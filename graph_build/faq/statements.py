@@ -90,7 +90,8 @@ def _parts(tokens: Iterator[tuple[int, int, str, str, str, str, str, str, int, i
         aside = (aside and not gap & CLOSE) or (gap == OPEN and kind != "menu path" and bool(parts))
         if aside:
             continue
-        noun = Noun(text, key, kind, first, last)
+        # The end of a name, such as the 정산 of 빠른정산, must not be taken for the whole.
+        noun = Noun(text, key if kind or word.startswith(text) else "", kind, first, last)
         before = parts[-1] if parts and parts[-1].nouns and not parts[-1].is_predicate else None
         if parts and gap & (MARK | ARROW):
             parts[-1].listed, before = True, None

@@ -15,14 +15,15 @@ OBJECT = ("을", "를", "이", "가", "도", "")
 _PURPOSE = re.compile(r"시(?:에는?)?|에는|[을를]?위(?:해|하여)서?는?|(?:하|하시|받으|받으시)려면")
 _PURPOSE_VERB = re.compile(r"\w+려면|\w+기 위(?:해|하여)서?는?|\w+ 때(?:에?는|에)?")
 _PERSON = re.compile(
-    r"(?:[^이일숫문투글계]자|님|고객|회원|직원|[^확할승그라자원날사포]인|사람|회사|업체|가족|[^부]분|은행)$"
+    r"(?:[^이일숫문투글계]자|님|고객|회원|직원|[^확할승그라자원날사포]인|사람|회사|업체|가족|자녀|[^부]분|은행)$"
 )
 # Alone, these only point at something that the text has named before.
 VAGUE = GENERIC_NOUNS | word_set(
     """
     금액 내역 항목 서비스 기능 버튼 메뉴 화면 서류 자료 신청 등록 설정 조회 변경 수정 관리 처리 접수 선택 입력 안내 문의
     요청 업무 절차 단계 조건 기간 기한 영역 목록 현황 발급 제출 추가 삭제 적용 노출 비용 수수료 요금 날짜 사유 번호 의사
-    준비서류 구비서류 필요서류 제출서류 실행 거래 사이트
+    준비서류 구비서류 필요서류 제출서류 실행 거래 사이트 작성 지급 로그인 업로드
+    발송 통지 결정 이력
     """
 )
 # What a question asks for, after the thing that it asks about: 중도해지 방법.
@@ -64,8 +65,15 @@ def subject_before(parts: Sequence[Part], end: int) -> Name | None:
         part = parts[at]
         if is_purpose(parts, at):
             return purpose_of(parts, at)
-        if part.nouns and part.tail in TOPIC and part.head != "때" and not _PERSON.search(part.head):
-            return name_of(part)
+        if part.nouns and part.tail in TOPIC and part.head != "때":
+            if not _PERSON.search(part.head):
+                # In 할인 설정/해제는, the last item has left its name to the first.
+                return (
+                    () if at and parts[at - 1].nouns and parts[at - 1].listed and len(part.text) < 4 else name_of(part)
+                )
+            # What describes the person is no clause of its own: 소득이 없는 주부는.
+            if unsaid and 0 < at <= MAX_WORDS and parts[at - 1].tag == "ETM":
+                return None
         # A condition or a reason brings in a case of its own.
         if part.head == "경우" or (part.tag == "EC" and not part.text.endswith(("고", "지만", "라"))):
             return ()

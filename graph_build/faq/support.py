@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from graph_build.faq.sequence import WordSequence
-from graph_build.kind import Tables
 from graph_build.korean.words import OPEN
 
 # A quotation stops this many words from the claim, even if its sentence goes on.
@@ -18,7 +17,7 @@ def weight_of(documents: pl.Expr) -> pl.Expr:
     return documents / (documents + 1)
 
 
-def supported(claims: pl.DataFrame, tables: Tables, sequence: WordSequence) -> pl.DataFrame:
+def supported(claims: pl.DataFrame, titles: list[str], bodies: list[str], sequence: WordSequence) -> pl.DataFrame:
     """kind, source, target, weight, sentence and chunk. The quotation is the first from an answer, if there is one."""
     words = sequence.words
     claims = claims.with_columns(*words.select("document", "in_title")[claims["first"]])
@@ -26,6 +25,8 @@ def supported(claims: pl.DataFrame, tables: Tables, sequence: WordSequence) -> p
     edges = claims.group_by("kind", "source", "target").agg(
         pl.col("first", "last").get(order.arg_min()), weight=weight_of(pl.col("document").n_unique())
     )
+    # Looking up places in reading order is several times faster.
+    edges = edges.sort("first")
     first, last = edges["first"].to_numpy().astype(np.int64), edges["last"].to_numpy().astype(np.int64)
     sentence = words["sentence"].to_numpy()
     opening = np.maximum(np.searchsorted(sentence, sentence[first]), first - CONTEXT_WORDS)
@@ -33,10 +34,9 @@ def supported(claims: pl.DataFrame, tables: Tables, sequence: WordSequence) -> p
     places = words.select("document", "in_title", "start", "gap")[opening].select(
         "document", "in_title", pl.col("start") - (pl.col("gap") & OPEN > 0), words["end"].gather(closing)
     )
-    fields = tables["documents"].select("text", "title").rows()
     quotations = []
     for document, in_title, start, end in places.iter_rows():
-        text = fields[document][in_title]
+        text = (titles if in_title else bodies)[document]
         marks = _CLOSING.match(text, end)
         quotations.append(text[start : marks.end() if marks else end].lstrip())
     return edges.select(

@@ -9,9 +9,10 @@ from scipy import sparse
 
 from graph_build.faq.weights import coarse
 
-SWEEPS, LEVELS = 8, 4
+# Further levels join topics that hardly touch, and differently after every edit.
+SWEEPS, LEVELS = 8, 2
 # Above 1, modularity prefers smaller communities; at 1, a topic is a tenth of the whole FAQ.
-RESOLUTION = 3.0
+RESOLUTION = 6.0
 MIN_MEMBERS = 4
 NAME_TERMS = 3
 
@@ -47,7 +48,7 @@ def _communities(graph: sparse.csr_array, keys: pl.Series) -> NDArray[np.intp]:
     for level in range(LEVELS if graph.nnz else 0):
         seeds = np.zeros(graph.shape[0], np.int64)
         np.maximum.at(seeds, labels, own)
-        moved = _move_nodes(graph, seeds >> level * (SWEEPS - 2))
+        moved = _move_nodes(graph, seeds >> level * SWEEPS)
         merge = _membership(moved)[:, : moved.max() + 1]
         labels, graph = moved[labels], (merge.T @ graph @ merge).tocsr()
     return labels

@@ -10,6 +10,12 @@ def term_key(spelling: str) -> str:
     return "".join(unicodedata.normalize("NFKC", spelling).lower().split())
 
 
+def number_strings(strings: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The distinct strings in order, and each string's row among them. Ranking would sort all the repeats too."""
+    distinct = strings.drop_nulls().unique().sort()
+    return distinct, strings.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
+
+
 def term_keys(spellings: pl.Series) -> pl.Series:
     """`term_key` of a whole column. Nearly every spelling is one word of Hangul, which is its own key."""
     others = spellings.filter(spellings.str.contains("[^가-힣0-9]")).unique()
