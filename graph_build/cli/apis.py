@@ -143,6 +143,10 @@ def hints(name: Name, out: Annotated[Path, typer.Option(metavar="FOLDER", help="
     from graph_build.sources.apis.writing import write_definitions
 
     build, artefacts = _live(name)
+    if any(Path(source).resolve() in out.resolve().parents for source in build.settings["sources"]):
+        raise InputError(
+            f"{out}: it lies among the sources, so the next build would read it too. Choose another folder."
+        )
     catalogue = read_catalogue(build.settings["sources"])
     ranker = ApiRanker(artefacts, Collection(name=name), Models())
     if {operation.id for operation in catalogue.operations} != set(ranker.documents()["id"]):

@@ -88,6 +88,8 @@ def test_hints_change_only_descriptions_and_do_not_pile_up(environment):
     assert Path("twice/bookshop.yaml").read_bytes() == Path("once/bookshop.yaml").read_bytes()
     with pytest.raises(InputError, match="would be overwritten"):
         run("api", "hints", "shop", "--out", "once")
+    with pytest.raises(InputError, match="lies among the sources"):
+        run("api", "hints", "shop", "--out", "once/more")
 
 
 def test_the_audit_warns_of_each_defect(environment):
