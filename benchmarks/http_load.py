@@ -77,7 +77,8 @@ async def load(port: int, rate: int, titles: list[str], build: list[str]) -> tup
         reader, writer = await idle.get()
         if time.perf_counter() - due > TIMEOUT_SECONDS:
             answers.append(Answer(due, time.perf_counter() - due, None))
-            return idle.put_nowait((reader, writer))
+            idle.put_nowait((reader, writer))
+            return
         writer.write(
             b"POST /api/collections/load/search HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
             b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
