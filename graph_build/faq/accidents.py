@@ -14,8 +14,8 @@ from graph_build.korean.rules import NOUN_TYPES
 _RUN_ON = r"[다요]\.[가-힣\d※■▶·*①-⑳-]"
 _ENGLISH = r"^[A-Za-z][a-z]+\d*$"
 _ODD = r"[a-z_\p{Han}]|.\d|^[A-Z]{2}$|[가-힣][A-Z]$"
-# A count (20글자), or the end of the cell before (가능매출규모). 2단계 and 4대보험 are names.
-_LEFTOVER = r"^\d+[^\d종급형차단대세인A-Z]|^(?:가능|불가|다음|첫째|참고)[^성]."
+# A count (20글자), or the end of the cell before (가능매출규모, 방법고객). 2단계 and 4대보험 are names.
+_LEFTOVER = r"^\d+[^\d종급형차단대세인A-Z]|^(?:가능|불가|다음|첫째|참고|방법)[^성론].|부탁$"
 _STUTTER = re.compile(r"([가-힣]{2}).*\1")
 _PARTICLE = "..[이가은의로란도만과와]$"
 # These endings are evidence enough that a compound was meant.
@@ -24,6 +24,7 @@ _FORMAL = f"(?:{'|'.join(TYPE_PATTERNS[name] for name in ('law', 'document', 'pr
 MAX_COPIES = 30
 MAX_LONE_COMPOUND = 8
 FAR_COMMONER = 5
+MAX_ACRONYM = 5
 
 
 def _constant(column: str) -> pl.Expr:
@@ -70,7 +71,9 @@ def find_accidents(mentions: Mentions, sequence: WordSequence, documents: pl.Dat
     # Taking a particle is the best evidence that a string is used as a noun.
     bare, english, odd, latin, guess, compound, lone, run_on = map(pl.col, [*signs.columns, "lone", "run_on"])
     fused = run_on & compound & (bare | (pl.col("key").str.len_chars() > MAX_LONE_COMPOUND))
-    foreign = (english & (bare | run_on)) | (latin & bare & lone & run_on)
+    foreign = (english & (bare | run_on)) | (
+        latin & bare & run_on & (lone | (pl.col("key").str.len_chars() > MAX_ACRONYM))
+    )
     leftover = pl.col("key").str.to_uppercase().str.contains(_LEFTOVER)
     strays = terms.filter(foreign | leftover | (lone & (odd | (guess & (bare | run_on)) | fused)))
     # 출고지가 is 출고지 with a particle, if it never takes one itself and 출고지 is far commoner.

@@ -21,7 +21,7 @@ ANALYSIS = pl.Schema(
     {**dict.fromkeys([*CONTEXT, "morphemes", "terms", "rejection"], pl.String), "ambiguous": pl.Boolean}
 )
 _PROGRESS_STEP = 2_000
-# Handing single words to threads costs Kiwi half as much CPU again, which only a long wait repays.
+# Handing single words to threads costs extra CPU, which only a long wait repays.
 THREADED_WORDS = 100_000
 
 Row = tuple[str, str, str, str, str, str | None, bool]
@@ -111,7 +111,8 @@ def analyse(tables: Tables, known: pl.DataFrame | None, shard: Shard, progress: 
 
     looked_up = mine.join(known.filter(read_alone()), on="word", how="left", maintain_order="left")
     kept = looked_up.drop_nulls("ambiguous").select(ANALYSIS.names())
-    words = looked_up.filter(pl.col("ambiguous").is_null())["word"].to_list()
+    # Kiwi is a tenth faster on sorted words, which share their way through its dictionary.
+    words = looked_up.filter(pl.col("ambiguous").is_null())["word"].sort().to_list()
     tagger = Tagger(dictionary_of(tables), threads=len(words) >= THREADED_WORDS)
     rows = (_pack(("", word, ""), *read) for word, read in zip(words, tagger.read_alone(words), strict=True))
     alone = pl.concat([kept, _collect(rows, 0, len(words), progress)])
@@ -119,7 +120,7 @@ def analyse(tables: Tables, known: pl.DataFrame | None, shard: Shard, progress: 
     ambiguous = vocabulary["word"].is_in(alone.filter("ambiguous")["word"].implode())
     needed = contexts_of(tables, ambiguous).select(CONTEXT).unique()
     kept = known.filter(~read_alone()).join(needed, on=CONTEXT, how="semi")
-    contexts = list(map(Context._make, needed.join(kept, on=CONTEXT, how="anti").iter_rows()))
+    contexts = list(map(Context._make, needed.join(kept, on=CONTEXT, how="anti").sort("word").iter_rows()))
     rows = (_pack(*pair, False) for pair in zip(contexts, tagger.read_in_context(contexts), strict=True))
     total = len(words) + len(contexts)
     analysis = pl.concat([alone, kept, _collect(rows, len(words), total, progress)])

@@ -113,7 +113,7 @@ def test_words_joined_by_a_lost_line_break_are_no_entity(build):
     assert "배송구매자" in build(answers("구매자의 배송입니다. 다음은 배송구매자 몫")).entities
 
 
-@pytest.mark.parametrize("scrap", ["발송처리발송처리", "20글자", "가능매출규모", "row를", "BRONZE"])
+@pytest.mark.parametrize("scrap", ["발송처리발송처리", "20글자", "가능매출규모", "방법고객은", "row를", "BRONZE"])
 def test_the_scraps_of_a_table_are_no_entity(build, scrap):
     assert set(build(answers(f"배송입니다.아래 {scrap} 봅니다.")).entities) == {"배송"}
 
