@@ -89,7 +89,7 @@ def configurations(options: argparse.Namespace) -> dict[str, Models]:
 
 def ranking(options: argparse.Namespace) -> Iterator[Sequence[Any]]:
     plain, *embedded = (models := configurations(options)).values()
-    yield ["Set", "Queries", *models, "CPU ms", *(["graph-tool-call", "CPU ms"] if options.peer else [])]
+    yield ["Set", "Queries", *models, "CPU ms", *(["Peer", "With prerequisites", "CPU ms"] if options.peer else [])]
     for folder in sets(options):
         built = Built(folder, plain)
         built.keep(options.queries)
@@ -106,7 +106,10 @@ def ranking(options: argparse.Namespace) -> Iterator[Sequence[Any]]:
                     line, input=json.dumps(built.queries).encode(), stdout=subprocess.PIPE, check=True
                 ).stdout
             )
-            row += [built.figures(built.by_id(peer["hits"])), f"{peer['milliseconds']:.1f}"]
+            row += [
+                *(built.figures(built.by_id(peer[key])) for key in ("hits", "followed")),
+                f"{peer['milliseconds']:.1f}",
+            ]
         yield row
 
 

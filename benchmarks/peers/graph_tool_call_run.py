@@ -15,6 +15,14 @@ def refuse_network(event: str, _: object) -> None:
         raise RuntimeError("the peer tried to use the network")
 
 
+def closure(names: list[str], needs: dict[str, list[str]], found: list[str]) -> list[str]:
+    for name in names:
+        if name not in found:
+            found.append(name)
+            closure(needs.get(name, []), needs, found)
+    return found
+
+
 def main(spec: str, declared: str = "") -> None:
     sys.addaudithook(refuse_network)
     from graph_tool_call import ToolGraph
@@ -24,14 +32,23 @@ def main(spec: str, declared: str = "") -> None:
         graph.ingest_mcp_tools(document["tools"])
     else:
         graph.ingest_openapi(document)
+    needs: dict[str, list[str]] = {}
     if declared:
         for row in csv.DictReader(Path(declared).read_text(encoding="utf-8").splitlines(), delimiter="\t"):
             graph.add_relation(row["tool"], row["prerequisite"], "requires")
+            needs.setdefault(row["tool"], []).append(row["prerequisite"])
     queries = json.load(sys.stdin)
     graph.retrieve(next(iter(queries.values())), top_k=10)  # the first query builds its index
     started = time.process_time()
-    hits = {key: [tool.name for tool in graph.retrieve(text, top_k=10)] for key, text in queries.items()}
-    print(json.dumps({"hits": hits, "milliseconds": 1000 * (time.process_time() - started) / len(queries)}))
+    results = {key: graph.retrieve_with_scores(text, top_k=10) for key, text in queries.items()}
+    milliseconds = 1000 * (time.process_time() - started) / len(queries)
+    hits = {key: [result.tool.name for result in found] for key, found in results.items()}
+    # It reports prerequisites beside its hits. Here each hit is followed by its own and by all that is declared.
+    followed = {
+        key: closure([name for result in found for name in (result.tool.name, *result.prerequisites)], needs, [])[:10]
+        for key, found in results.items()
+    }
+    print(json.dumps({"hits": hits, "followed": followed, "milliseconds": milliseconds}))
 
 
 if __name__ == "__main__":
