@@ -63,7 +63,9 @@ def save_reports(run: Run, earlier: Sequence[Build] = ()) -> None:
             for build in recent:
                 if build.checks and not _saved(run.work, build, live):
                     whole = build.model_copy(update={"findings": build.findings or findings.get(build.id, {})})
-                    run.work.write(report_file(run.name, build.id), _render(whole, recent, live).encode())
+                    # An earlier release may have stored other findings. That must not fail every night to come.
+                    with contextlib.nullcontext() if build is recent[0] else contextlib.suppress(Exception):
+                        run.work.write(report_file(run.name, build.id), _render(whole, recent, live).encode())
             _remove_old(run, [build.id for build in recent])
     except Exception as error:
         kind = ServiceError if isinstance(error, ServiceError) else GraphBuildError

@@ -208,3 +208,11 @@ def test_a_run_whose_files_went_with_a_later_build_names_that_as_the_cause(envir
     with pytest.raises(builds.OvertakenError, match=f"build {later} became live"):
         as_task(environment, stages.load, assembled)
     assert as_task(environment, stages.publish, assembled) is False
+
+
+def test_an_earlier_build_whose_report_cannot_be_written_fails_no_later_run(environment, database):
+    build(environment, OLD)
+    database.execute("""UPDATE graph_build.builds SET findings = '{"shape": [{"of another release": 1}]}'""")
+    outcome = build(environment, NEW)
+    assert (outcome.status, outcome.failures) == ("published", [])
+    assert (environment.home / "work" / "reports" / "faq" / f"{outcome.build.id}.html").exists()
