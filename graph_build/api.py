@@ -13,7 +13,7 @@ from graph_build.pipeline import operations, reports
 from graph_build.pipeline.following import Follower, Status
 from graph_build.pipeline.operations import Outcome
 from graph_build.pipeline.run import Run
-from graph_build.pipeline.searching import Searcher, _checked
+from graph_build.pipeline.searching import Searcher, checked_question
 from graph_build.pipeline.settings import find_collection
 from graph_build.pipeline.work import WorkFolder
 from graph_build.search.browsing import Neighbourhood, Node, NotFoundError, Quotation
@@ -142,7 +142,7 @@ class Client:
     def bundle(self, collection: str, question: str, budget: int = DEFAULT_BUDGET) -> Bundle:
         """The skills for a task, prerequisites first, within a budget of tokens."""
         ranker = _of_kind(self._follower.searcher(collection), "Bundles", "skills")
-        bundle: Bundle = ranker.bundle(_checked(question, 1), budget)
+        bundle: Bundle = ranker.bundle(checked_question(question), budget)
         return bundle
 
     def feedback(self, collection: str, used: Sequence[str], worked: bool) -> None:

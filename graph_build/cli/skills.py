@@ -18,13 +18,13 @@ def bundle(
     as_json: AsJson = False,
 ) -> None:
     """Print the skills for a task, prerequisites first: path, summary and cautions."""
-    from graph_build.pipeline.searching import _checked, open_search
+    from graph_build.pipeline.searching import checked_question, open_search
     from graph_build.skills.ranker import SkillRanker
 
     searcher = open_search(name, build=number)
     if not isinstance(searcher.ranker, SkillRanker):
         raise InputError(f'"{name}" is of kind {searcher.build.kind}. Bundles are for collections of kind skills.')
-    found = searcher.ranker.bundle(_checked(task, 1), budget)
+    found = searcher.ranker.bundle(checked_question(task), budget)
     notes = list(found.degraded)
     if found.omitted:
         notes.append(f"No room in {budget:,} tokens for: {', '.join(found.omitted)}. Raise --budget to get them.")

@@ -30,11 +30,11 @@ class Searcher:
 
     def search(self, question: str, k: int = 3, *, explain: bool = False) -> Result:
         """The best `k` distinct documents, each with its best passage."""
-        return self.ranker.search(_checked(question, k), k, explain=explain)
+        return self.ranker.search(checked_question(question, k), k, explain=explain)
 
     def evidence(self, question: str, k: int = 3) -> Evidence:
         """What to give an answering model: at most `k` passages that differ, and facts from the graph."""
-        return self.ranker.evidence(_checked(question, k), k)
+        return self.ranker.evidence(checked_question(question, k), k)
 
     def evaluate(self, golden: str | None = None) -> Evaluation:
         """On a spreadsheet or a BEIR folder; by default, the one that the build was configured with."""
@@ -49,7 +49,8 @@ class Searcher:
         return evaluate(self.ranker, questions)
 
 
-def _checked(question: str, k: int) -> str:
+def checked_question(question: str, k: int = 1) -> str:
+    """The question as a ranker takes it, if it and `k` are within the limits."""
     if len(question) > MAX_QUESTION_LENGTH:
         raise InputError(f"The question has {len(question):,} characters. Shorten it to {MAX_QUESTION_LENGTH:,}.")
     if not 1 <= k <= MAX_HITS:
