@@ -1,6 +1,5 @@
 """What `inspect` and `explain` show."""
 
-import textwrap
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +15,12 @@ if TYPE_CHECKING:
 SHOWN_RECORDS = 3
 SHOWN_LINES = 20
 SHOWN_CHARACTERS = 200
+
+
+def excerpt(text: str, width: int) -> str:
+    """On one line. It is cut anywhere, since a Korean text may have no space to cut at."""
+    line = " ".join(text.split())
+    return line[:width] + "…" * (len(line) > width)
 
 
 def inspection_as_json(inspection: "Inspection") -> dict[str, Any]:
@@ -52,9 +57,7 @@ def show_inspection(preview: dict[str, Any]) -> None:
             out.print(Text(f"\n{title}", style="bold"), *lines[:SHOWN_LINES], *more, sep="\n  ")
     out.print(Text("\nFirst records, by id", style="bold"))
     for record in preview["first_records"]:
-        shown = {
-            name: textwrap.shorten(value, SHOWN_CHARACTERS, placeholder=" …") for name, value in record.items() if value
-        }
+        shown = {name: excerpt(value, SHOWN_CHARACTERS) for name, value in record.items() if value}
         out.print(grid((Text(f"  {name}", style="dim"), value) for name, value in shown.items()), "")
 
 

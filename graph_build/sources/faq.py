@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 from pathlib import PurePosixPath
@@ -28,6 +28,8 @@ from graph_build.sources.table import Reject, Table
 
 RECORDS = pl.Schema(dict.fromkeys(Record._fields, pl.String))
 _UNSUPPORTED = "this format is not supported"
+_TERM_FILE = "it is one of the collection's term files"
+_GOLDEN_SET = "it is the collection's golden set"
 _QUERY = re.compile(r"postgres(?:ql)?(?:\+env)?://")
 _ABOUT_THE_FOLDER = re.compile(r"(?i)readme|licen[sc]e|changelog")
 
@@ -103,13 +105,15 @@ def _tables(collection: Collection, skipped: dict[str, str]) -> Iterator[tuple[s
 
 
 def _files(collection: Collection, skipped: dict[str, str]) -> list[SourceFile]:
-    term_files = {os.path.normpath(value) for _, value in collection.terms if isinstance(value, str)}
+    own = {os.path.realpath(value): _TERM_FILE for _, value in collection.terms if isinstance(value, str)}
+    if golden := collection.search.golden:
+        own |= {os.path.realpath(f"{golden}/{part}"): _GOLDEN_SET for part in ("", "queries.jsonl", "qrels")}
     chosen: dict[str, SourceFile] = {}
     for location in filterfalse(_QUERY.match, collection.sources):
         files = list_files([location])
         jsonl = {(PurePosixPath(file.location).parent, file.stem) for file in files if file.suffix == ".jsonl"}
         benchmarks = {folder for folder, stem in jsonl if stem == "corpus" and (folder, "queries") in jsonl}
-        reasons = {file: _reason_to_skip(file, benchmarks, term_files) for file in files}
+        reasons = {file: _reason_to_skip(file, benchmarks, own) for file in files}
         if all(reasons.values()):
             raise InputError(f"{location}: there is no file to read in it. Add files ending in {', '.join(SUFFIXES)}.")
         skipped |= {file.place: reason for file, reason in reasons.items() if reason}
@@ -117,13 +121,17 @@ def _files(collection: Collection, skipped: dict[str, str]) -> list[SourceFile]:
     return list(chosen.values())
 
 
-def _reason_to_skip(file: SourceFile, benchmarks: set[PurePosixPath], term_files: set[str]) -> str | None:
+def _reason_to_skip(file: SourceFile, benchmarks: set[PurePosixPath], own: Mapping[str, str]) -> str | None:
+    """`own` says what the collection's other files are, by their real paths."""
     if not file.relative:
         return None
     if file.stem != "corpus" and benchmarks.intersection(PurePosixPath(file.location).parents):
         return "only corpus.jsonl is read from a BEIR folder"
-    if os.path.normpath(file.location) in term_files:
-        return "it is one of the collection's term files"
+    path = PurePosixPath(os.path.realpath(file.location))
+    if reason := own.get(str(path.parent if path.parent.name == "qrels" else path)):
+        return reason
+    if file.suffix == ".toml":
+        return "it holds settings"
     if _ABOUT_THE_FOLDER.fullmatch(file.stem):
         return "it describes the folder"
     return None if file.suffix in SUFFIXES else _UNSUPPORTED

@@ -1,5 +1,6 @@
 """Which reader takes which file. A reader's libraries are imported when its format first turns up."""
 
+import re
 from collections.abc import Collection
 from importlib import import_module
 from typing import Any
@@ -30,6 +31,8 @@ _DOCUMENT_READERS = {
     ".hwpx": "hangul.read_hwpx",
 }
 SUFFIXES = (*_TABLE_READERS, *_DOCUMENT_READERS)
+# What a web site's "download as Excel" often gives, and Excel opens.
+_WEB_PAGE = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|meta|style|body|table)\b")
 _DOCUMENTS_EXTRA = {"docx", "lxml", "olefile", "pypdfium2"}
 
 
@@ -38,7 +41,9 @@ def read_tables(file: SourceFile, expected: Collection[str]) -> list[Table]:
     if file.suffix not in SUFFIXES:
         raise InputError(f"{file.place}: this format is not supported. Save it as one of {', '.join(SUFFIXES)}.")
     tables: list[Table]
-    if file.suffix in _TABLE_READERS:
+    if file.suffix == ".xls" and _WEB_PAGE.match(file.read()):
+        tables = split_document(file, _load(_DOCUMENT_READERS[".html"], file)(file), expected)
+    elif file.suffix in _TABLE_READERS:
         tables = _load(_TABLE_READERS[file.suffix], file)(file, expected)
     elif file.suffix == ".txt" and has_header(file, expected):  # Excel's "Unicode text"
         tables = read_delimited(file, expected)
@@ -65,6 +70,11 @@ def read_table(location: str, expected: Collection[str] = ()) -> pl.DataFrame:
 
     Sheets are stacked. Naming the `expected` columns helps to find a header below a title. A broken row is an error.
     """
+    return pl.concat(read_frames(location, expected), how="diagonal").fill_null("")
+
+
+def read_frames(location: str, expected: Collection[str] = ()) -> list[pl.DataFrame]:
+    """As `read_table`, with each sheet apart."""
     frames = []
     for table in read_tables(SourceFile(location), expected):
         for reject in table.rejects:
@@ -73,4 +83,4 @@ def read_table(location: str, expected: Collection[str] = ()) -> pl.DataFrame:
             normalise(name): [normalise(cell).strip() for cell in cells] for name, cells in table.columns.items()
         }
         frames.append(pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)))
-    return pl.concat(frames, how="diagonal").fill_null("")
+    return frames

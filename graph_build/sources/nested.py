@@ -27,13 +27,18 @@ _SPEAKERS = {"user": "question", "human": "question", "assistant": "answer", "gp
 _Row = tuple[str, Any]  # its place, and what stands there
 
 
+def _cause(error: json.JSONDecodeError) -> str:
+    # Some of the library's messages lead up to a position.
+    return error.msg.removesuffix(" at").removesuffix(" starting")
+
+
 def read_json(file: SourceFile, expected: Collection[str]) -> list[Table]:
     try:
         values = _parse(file.data_text(), file)
     except json.JSONDecodeError as error:
         raise InputError(
-            f"{file.place}, line {error.lineno}: this is not valid JSON ({error.msg}). Correct it, or copy the file "
-            "again if it is half-written."
+            f"{file.place}, line {error.lineno}: this is not valid JSON ({_cause(error)}). Correct it, or copy the "
+            "file again if it is half-written."
         ) from None
     return [_table(file, _rows(values[0] if len(values) == 1 else values, "$", expected), [])]
 
@@ -52,10 +57,10 @@ def read_json_lines(file: SourceFile, expected: Collection[str]) -> list[Table]:
         except json.JSONDecodeError as error:
             if number == next(reversed(lines)):
                 raise InputError(
-                    f"{file.place}, line {number}: the last line is not whole JSON ({error.msg}). Correct it, or copy "
-                    "the file again if it is half-written."
+                    f"{file.place}, line {number}: the last line is not whole JSON ({_cause(error)}). Correct it, or "
+                    "copy the file again if it is half-written."
                 ) from None
-            rejects.append(Reject.of(f"{file.place}, line {number}", f"it is not valid JSON ({error.msg})", line))
+            rejects.append(Reject.of(f"{file.place}, line {number}", f"it is not valid JSON ({_cause(error)})", line))
     return [_table(file, rows, rejects)]
 
 

@@ -85,6 +85,15 @@ def test_inspection_tells_what_was_read_and_what_was_passed_over(read, tmp_path,
     assert set(inspection.skipped) == {"README.md", "old.doc", "words.txt"}
 
 
+@pytest.mark.parametrize("golden", ["golden.csv", "checks", "."])
+def test_the_golden_set_and_the_settings_in_a_source_folder_are_not_faqs(read, tmp_path, caplog, golden):
+    beir = {"queries.jsonl": '{"_id": "q", "text": "언제?"}', "qrels/test.tsv": "query-id\tcorpus-id\tscore\nq\t1\t1"}
+    files = {f"{golden}/{name}": text for name, text in beir.items()}
+    files = {golden: "질문,답변\n몇 시?,아홉 시\n"} if golden.endswith(".csv") else files
+    corpus = read({"a.csv": FAQ, "graph-build.toml": "", **files}, search={"golden": str(tmp_path / golden)})
+    assert (corpus.records.height, caplog.text) == (2, "")
+
+
 @pytest.mark.parametrize(
     "header", ["Question , ANSWER", "질 문(필수),답 변", "고객 질문,표준답변", "Ｑ,Ａ", "제목,본문"]
 )

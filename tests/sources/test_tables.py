@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import openpyxl
 import polars as pl
@@ -169,3 +170,19 @@ def test_parquet_is_read_whole_or_not_at_all(read):
     assert read({"a.parquet": saved.getvalue()}).records.rows() == [("1", Q1, A1, None), ("2", Q2, A2, None)]
     with pytest.raises(InputError, match="not a whole Parquet"):
         read({"a.parquet": saved.getvalue()[:-20]})
+
+
+def test_an_xls_workbook_is_read_and_one_that_is_cut_off_is_refused(read):
+    # Made with xlwt: a title above the header, a category merged downwards, and a hidden sheet.
+    saved = Path(__file__).with_name("faq.xls").read_bytes()
+    assert read({"a.xls": saved}).records.rows() == [
+        ("007", "이자는 언제 내나요?", "매월 냅니다.", "상환"),
+        ("8", "똠방각하도 되나요?", "됩니다.", "상환"),
+    ]
+    with pytest.raises(InputError, match="not a whole spreadsheet"):
+        read({"a.xls": saved[:3000]})
+
+
+def test_an_xls_file_that_is_a_web_page_is_read_as_one(pairs):
+    page = f"<html><table><tr><th>질문</th><th>답변</th></tr><tr><td>{Q1}</td><td>{A1}</td></tr></table></html>"
+    assert pairs("a.xls", page.encode("cp949")) == {Q1: A1}
