@@ -179,8 +179,8 @@ def growth(bench: Bench) -> None:
 
 def tools(bench: Bench) -> None:
     print("\n### API search\n", flush=True)
-    peer = ["--peer-python", str(bench.python_of("graph_tool_call"))]
-    subprocess.run([sys.executable, "-m", "benchmarks.apis", str(bench.data / "tools" / "apis"), *peer], check=True)
+    peer = ["--peer", str(bench.python_of("graph_tool_call")), "--queries", "200"]
+    subprocess.run([sys.executable, "-m", "benchmarks.apis", "ranking", bench.data / "tools/apis", *peer], check=True)
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {part.__name__: part for part in (faq, large, growth, tools)}
