@@ -1,6 +1,6 @@
 """Searches over HTTP at a steady rate while another process builds and publishes.
 
-    python benchmarks/http_load.py [FAQ_FILE] [--rate 300] [--json]
+    python benchmarks/http_load.py [FAQ_FILE] [--rate 300] [--nice 0] [--json]
 
 Without a file, 3,000 FAQs are mixed from the sentences of the sample. Requests leave on schedule whether or not
 earlier ones have come back, and each is timed from when it was due, so that a stall counts against all that it delays.
@@ -113,7 +113,7 @@ def latencies(answers: list[Answer]) -> dict[str, float]:
     return dict(zip(("p50", "p95", "p99", "max"), found, strict=True))
 
 
-def measure(folder: Path, source: Path | None, rate: int) -> dict[str, Any]:
+def measure(folder: Path, source: Path | None, rate: int, nice: int) -> dict[str, Any]:
     faqs, file = corpus(source, random.Random(0)), folder / "faq.csv"
     build = [*COMMAND, "build", str(file), "--collection", "load"]
     faqs.write_csv(file)
@@ -126,7 +126,7 @@ def measure(folder: Path, source: Path | None, rate: int) -> dict[str, Any]:
             port, process = int(re.findall(r":(\d+)/", server.stdout.readline())[0]), psutil.Process(server.pid)
             others, before = os.getloadavg()[0], sum(process.cpu_times()[:2])
             titles = [title for title in faqs["question"] if title.strip()]
-            answers, began = asyncio.run(load(port, rate, titles, build))
+            answers, began = asyncio.run(load(port, rate, titles, ["nice", "-n", str(nice), *build]))
             cpu, memory = sum(process.cpu_times()[:2]) - before, process.memory_info().rss
         finally:
             server.terminate()
@@ -153,6 +153,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("source", nargs="?", type=Path)
     parser.add_argument("--rate", type=int, default=300)
+    parser.add_argument("--nice", type=int, default=0, help="how far the build yields the cores to the server")
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -160,7 +161,7 @@ def main() -> None:
         for name in [name for name in os.environ if name.startswith("GRAPH_BUILD_")]:
             del os.environ[name]
         os.environ |= {"GRAPH_BUILD_HOME": f"{folder}/home", "GRAPH_BUILD_CONFIG": os.devnull}
-        figures = measure(Path(folder), given.source and given.source.absolute(), given.rate)
+        figures = measure(Path(folder), given.source and given.source.absolute(), given.rate, given.nice)
     print(json.dumps(figures) if given.json else "\n".join(f"{name}: {value}" for name, value in figures.items()))
     slowest = figures["milliseconds_while_building_and_moving"]["p95"]
     sys.exit(figures["errors"] > 0 or slowest >= TARGET_P95_MILLISECONDS)
