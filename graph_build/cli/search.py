@@ -31,19 +31,39 @@ def _open(name: str, number: int | None) -> "Searcher":
     return searcher
 
 
+def _read_queries(location: str) -> list[tuple[str | None, str | None]]:
+    """Checked before the first is asked, so that a run does not end halfway."""
+    from graph_build.pipeline.golden import read_queries
+    from graph_build.pipeline.searching import checked_question
+
+    rows = read_queries(location).rows()
+    for key, text in rows:
+        try:
+            if text:
+                checked_question(text)
+        except InputError as error:
+            raise InputError(f'{location}, query "{key}": {error}') from None
+    return rows
+
+
 def _show(result: "Result") -> None:
+    from graph_build.cli.previews import excerpt
+
     for rank, hit in enumerate(result.hits, 1):
         typer.echo(f"{rank}. [{hit.id}] {hit.title}".rstrip() + f"  ({hit.score:.3f})")
-        passage = " ".join(hit.text.split())
-        lines = [passage[:PASSAGE_WIDTH] + "…" * (len(passage) > PASSAGE_WIDTH)]
+        lines = [excerpt(hit.text, PASSAGE_WIDTH)]
         lines += [f"{name}: {value}" for name, value in hit.details.items() if value]
         lines.append(" → ".join(f"{name} {score:.3f} (#{at or '-'})" for name, (score, at) in hit.stages.items()))
         lines.append(" ".join(hit.path))
         typer.echo(textwrap.indent("\n".join(filter(None, lines)), "   "))
+    _show_doubt(result)
+
+
+def _show_doubt(result: "Result", *, err: bool = False) -> None:
     if not result.hits:
-        typer.echo("Nothing matches.")
+        typer.echo("Nothing matches.", err=err)
     elif not result.answerable:
-        typer.echo(f"Confidence is low ({result.confidence:.2f}): the collection may hold no answer.")
+        typer.echo(f"Confidence is low ({result.confidence:.2f}): the collection may hold no answer.", err=err)
 
 
 @app.command()
@@ -69,11 +89,10 @@ def search(
     if explain and evidence:
         raise InputError("--explain is about the ranking, and --evidence leaves hits out. Use one at a time.")
     searcher = _open(name, number)
-    from graph_build.pipeline.golden import read_queries
     from graph_build.search.results import Evidence, Result
 
     warned: set[str] = set()
-    for key, text in read_queries(queries).rows() if queries is not None else [(None, question)]:
+    for key, text in _read_queries(queries) if queries is not None else [(None, question)]:
         found: Evidence | Result
         if key is not None and not text:  # one blank line does not end a run
             found = Result([])
@@ -89,6 +108,7 @@ def search(
             typer.echo(f"\n{key}: {text}")
         if isinstance(found, Evidence):
             typer.echo(found.text)
+            _show_doubt(found.result, err=True)  # standard output is the prompt's text alone
         else:
             _show(found)
 

@@ -1,6 +1,8 @@
 """Reads golden sets and files of questions."""
 
+import re
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import PurePosixPath
 
 import polars as pl
@@ -8,60 +10,78 @@ import polars as pl
 from graph_build.errors import InputError
 from graph_build.search.golden import GOLDEN
 from graph_build.sources.files import list_files
-from graph_build.sources.formats import read_table
+from graph_build.sources.formats import read_frames, read_table
+from graph_build.sources.table import name_key
 
-# The names of each column, without spaces or punctuation. The earliest that a sheet has is taken.
-QUESTION = ("질문", "질의", "문의", "사용자질문", "테스트질문", "질문내용", "question", "query", "q", "text")
+# Patterns for each column's name, without spaces, punctuation or a remark in brackets. The earliest to fit is taken.
+_EXPECTED = "(?:기대|예상|모범|정답|expected|gold|correct|reference)"
+QUESTION = (
+    "(?:사용자|고객|테스트|평가|예상|user|test)(?:질문|질의|문의|발화|question|query|input)(?:내용)?",
+    "(?:질문|질의|문의|발화)(?:내용|문)?|questions?|query|q",
+    "text",
+)
 DOCUMENT = (
-    *("정답번호", "정답id", "정답문서", "정답문서id", "정답faq번호", "문서번호", "문서id", "faq번호", "faqid"),
-    *("expectedid", "goldid", "answerid", "documentid", "docid", "corpusid", "document"),
+    rf"(?:{_EXPECTED}|answer)(?:faq|문서|doc|document)?(?:번호|ids?|no)\d?|(?:faq|문서|doc|document|corpus)(?:번호|ids?|no)\d?",
+    rf"{_EXPECTED}(?:faq|문서|doc|document)(?:제목|title)?\d?|(?:정답|faq)(?:질문|제목)|document",
 )
-ANSWER = (
-    *("정답", "기대답변", "예상답변", "모범답변", "모범답안", "정답답변", "답변", "응답"),
-    *("expectedanswer", "goldanswer", "groundtruth", "expected", "reference", "answer", "a"),
-)
+ANSWER = (f"정답|{_EXPECTED}(?:답변|답안|정답|응답|answer|output)|groundtruth", "expected|reference|답변|응답|answer|a")
+# What tells a header from a title above it.
+_USUAL = ("질문", "정답", "정답번호", "기대답변", "답변", "question", "query", "text", "answer", "docid", "_id")
 
 
-def _column(table: pl.DataFrame, names: Sequence[str]) -> pl.Expr | None:
-    plain = {"".join(filter(str.isalnum, column.lower())): at for at, column in enumerate(table.columns)}
-    return next((pl.nth(plain[name]) for name in names if name in plain), None)
+def _columns(table: pl.DataFrame, patterns: Sequence[str]) -> list[pl.Series]:
+    """Those of the first pattern that fits a filled column, or else those that fit and are empty."""
+    keys = [name_key(name.partition("(")[0]) for name in table.columns]
+    groups = [
+        [column for column, key in zip(table, keys, strict=True) if re.fullmatch(pattern, key)] for pattern in patterns
+    ]
+    filled = ([column for column in group if (column != "").any()] for group in groups)
+    return next(filter(None, chain(filled, groups)), [])
 
 
-def _require(table: pl.DataFrame, location: str, names: Sequence[str], advice: str) -> pl.Expr:
-    if (column := _column(table, names)) is None:
-        raise InputError(f"{location}: its columns are {', '.join(table.columns)}. It needs {advice}.")
-    return column
+def _lacks(table: pl.DataFrame, location: str, advice: str) -> InputError:
+    return InputError(f"{location}: its columns are {', '.join(table.columns)}. It needs {advice}.")
+
+
+def _require(table: pl.DataFrame, location: str, patterns: Sequence[str], advice: str) -> pl.Series:
+    if not (columns := _columns(table, patterns)):
+        raise _lacks(table, location, advice)
+    return columns[0]
 
 
 def read_queries(location: str) -> pl.DataFrame:
     """`id` and `question`, in the order of the file."""
-    table = read_table(location, ["_id", *QUESTION])
-    return table.select(
-        id=_require(table, location, ["id", "queryid", "번호"], 'one named "_id"'),
-        question=_require(table, location, QUESTION, 'one named "text"'),
-    )
+    table = read_table(location, _USUAL)
+    ids = table["_id"] if "_id" in table else _require(table, location, ["id|queryid|번호"], 'one named "_id"')
+    return pl.DataFrame({"id": ids, "question": _require(table, location, ["text", *QUESTION], 'one named "text"')})
 
 
 def read_golden(location: str) -> pl.DataFrame:
     """A sheet, or a BEIR folder, as a sorted GOLDEN table."""
     files = {file.relative: file.location for file in list_files([location]) if file.relative}
-    rows = _read_beir(location, files) if files else _read_sheet(location)
+    rows = _read_beir(location, files) if files else _read_sheets(location)
     rows = rows.select(GOLDEN.names()).filter(pl.col("question") != "").unique().sort(pl.all())
     if rows.is_empty():
         raise InputError(f"{location}: it holds no golden question. Add some, each with its expected answer.")
     return rows
 
 
-def _read_sheet(location: str) -> pl.DataFrame:
-    table = read_table(location, [*QUESTION, *DOCUMENT, *ANSWER])
-    question = _require(table, location, QUESTION, 'one named "질문" or "question"')
-    _require(
-        table, location, [*DOCUMENT, *ANSWER], '"정답" or "answer" for a text, or "정답 번호" or "doc_id" for an id'
-    )
-    document, answer = (
-        pl.lit("") if (found := _column(table, names)) is None else found for names in (DOCUMENT, ANSWER)
-    )
-    return table.select(question=question, document=document, answer=answer)
+def _read_sheets(location: str) -> pl.DataFrame:
+    sheets = read_frames(location, _USUAL)
+    # A sheet with none of the columns is a cover, or notes.
+    golden = [sheet for sheet in sheets if _columns(sheet, [*QUESTION, *DOCUMENT, *ANSWER])] or sheets
+    return pl.concat(_read_sheet(sheet, location) for sheet in golden)
+
+
+def _read_sheet(sheet: pl.DataFrame, location: str) -> pl.DataFrame:
+    question = _require(sheet, location, QUESTION, 'one named "질문" or "question"')
+    documents, answers = _columns(sheet, DOCUMENT), _columns(sheet, ANSWER)
+    if not documents and not answers:
+        raise _lacks(sheet, location, '"정답" or "answer" for a text, or "정답 번호" or "doc_id" for an id')
+    blank = pl.lit("")
+    rows = sheet.select(question=question, document=next(iter(documents), blank), answer=next(iter(answers), blank))
+    further = (rows.with_columns(document=column).filter(column != "") for column in documents[1:])
+    return pl.concat([rows, *further])
 
 
 def _read_beir(location: str, files: dict[str, str]) -> pl.DataFrame:

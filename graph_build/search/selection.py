@@ -12,10 +12,14 @@ RELEVANCE = 0.7
 DUPLICATE = 0.9
 
 
+def letters(text: str) -> str:
+    """The letters and digits alone, so that spacing and punctuation make no difference."""
+    return "".join(filter(str.isalnum, text.lower()))
+
+
 def trigrams(text: str) -> set[str]:
-    """Of the letters and digits alone, so that spacing and punctuation make no difference."""
-    letters = "".join(filter(str.isalnum, text.lower()))
-    return {letters[at : at + 3] for at in range(len(letters) - 2)} or {letters}
+    plain = letters(text)
+    return {plain[at : at + 3] for at in range(len(plain) - 2)} or {plain}
 
 
 def cut(hits: Sequence[Hit]) -> list[Hit]:

@@ -3,10 +3,11 @@ import json
 import zlib
 
 import numpy as np
+import openpyxl
 import pytest
 
 from graph_build.errors import InputError
-from graph_build.pipeline.golden import read_golden
+from graph_build.pipeline.golden import read_golden, read_queries
 from graph_build.pipeline.searching import MAX_QUESTION_LENGTH, open_search
 from graph_build.store import builds, tables
 from tests.product import FAQS, build, command, json_of, json_server
@@ -121,6 +122,44 @@ def test_golden_sets_are_read_from_sheets_and_from_beir_folders(tmp_path):
     assert read_golden(str(tmp_path / "beir")).rows() == [("a", "007", ""), ("a", "d 2", "")]
 
 
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        (("No", "질문(필수)", "정답 번호(FAQ)"), [("b", "c", "")]),
+        (("고객 질문", "답변", "기대 정답"), [("a", "", "c")]),
+        (("질문", "테스트 질문", "정답 FAQ"), [("b", "c", "")]),
+        (("질문", "정답 번호 1", "정답 번호 2"), [("a", "b", ""), ("a", "c", "")]),
+    ],
+)
+def test_golden_columns_are_found_as_people_name_them(tmp_path, header, expected):
+    assert read_golden(write_golden(tmp_path / "g.csv", ["abc"], header)["golden"]).rows() == expected
+
+
+def test_each_golden_sheet_has_its_own_columns_and_none_is_dropped_in_silence(tmp_path):
+    def saved(*sheets):
+        book = openpyxl.Workbook()
+        for rows in sheets:
+            sheet = book.create_sheet()
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "g.xlsx")
+        return str(tmp_path / "g.xlsx")
+
+    first, notes = [["평가셋"], [], ["질문", "정답 번호"], ["a", 1]], [["항목", "설명"], ["날짜", "오늘"]]
+    second = [["사용자 질문", "FAQ ID"], ["b", 2]]
+    assert read_golden(saved(first, notes, second)).rows() == [("a", "1", ""), ("b", "2", "")]
+    with pytest.raises(InputError, match="its columns are 말, FAQ ID"):
+        read_golden(saved(first, [["말", "FAQ ID"], ["b", 2]]))
+
+
+def test_a_file_of_queries_is_read_by_id_and_text_and_a_broken_line_is_named(tmp_path):
+    (file := tmp_path / "q.jsonl").write_text('{"_id": "a", "id": 9, "query": "x", "text": "y"}\n\n{"_id": "b"}\n')
+    assert read_queries(str(file)).rows() == [("a", "y"), ("b", "")]
+    file.write_text('{"_id": "a", "text": "y\n{"_id": "b", "text": "z"}\n')
+    with pytest.raises(InputError, match=r"line 1: it is not valid JSON \(Unterminated string\)"):
+        read_queries(str(file))
+
+
 def test_the_commands_search_and_evaluate_the_sample(environment, checkout, tmp_path):
     build(environment, FAQS)
     (tmp_path / "queries.jsonl").write_text('{"_id": "b", "text": "대출 이자"}\n{"_id": "a", "text": " "}\n', "utf-8")
@@ -133,6 +172,11 @@ def test_the_commands_search_and_evaluate_the_sample(environment, checkout, tmp_
     assert shown.startswith(f"1. [{FAQS[6][0]}] {FAQS[6][2]}")
     assert "(#1) → rerank" in shown
     assert command("search", "faq").returncode == 2
+    unmatched = command("search", "faq", "ㅋㅋ", "--evidence")
+    assert (unmatched.stdout.strip(), unmatched.stderr) == ("", "Nothing matches.\n")
+    (tmp_path / "long.csv").write_text(f"_id,text\na,loan\nb,{'x' * (MAX_QUESTION_LENGTH + 1)}\n")
+    refused = command("search", "faq", "--queries", "long.csv")
+    assert (refused.returncode, refused.stdout, 'long.csv, query "b"' in refused.stderr) == (2, "", True)
 
     report = json_of("evaluate", "faq", checkout / "samples" / "golden.csv")
     mrr = {stage["stage"]: stage["mrr@10"] for stage in report["stages"]}

@@ -42,6 +42,25 @@ def test_gold_is_found_by_id_or_by_the_text_of_the_answer():
     assert list(gold.values()) == [{"2"}, {"1", "2"}, {"a,b"}, set(), {"1"}, {"a,b"}, set(), set()]
 
 
+def gold_of(column, *cells):
+    rows = [{"question": str(at), "document": "", "answer": "", column: cell} for at, cell in enumerate(cells)]
+    return [set(question.gold) for question in resolve_golden(pl.DataFrame(rows, GOLDEN), DOCUMENTS)]
+
+
+def test_ids_are_listed_in_any_usual_way_or_given_by_title():
+    assert gold_of("document", "1\n2", "1 2", "1/2", "1번, 2.0", "2; 9") == [*[{"1", "2"}] * 4, {"2"}]
+    assert gold_of("document", "분실?", "GET /1", "-") == [{"2"}, set(), set()]
+
+
+def test_a_column_of_answers_is_read_as_ids_only_if_most_are():
+    assert gold_of("answer", "2", "1, 2", "3") == [{"2"}, {"1", "2"}, set()]
+    assert gold_of("answer", "2", "바로 정지하세요") == [set(), {"2"}]
+
+
+def test_a_short_answer_is_not_found_by_its_ending():
+    assert gold_of("answer", "안 됩니다", "면제됩니다", "3") == [set(), {"1"}, set()]
+
+
 def test_each_stage_has_its_figures_and_the_questions_that_it_broke():
     report = evaluated((1, 1), (1, 4), (2, 1), (3, 0)).as_json()
     graph = report["stages"][1]
