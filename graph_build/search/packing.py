@@ -22,7 +22,7 @@ def pack(version: int, parts: Mapping[str, Any]) -> bytes:
                 if suffix == "npy":
                     np.save(file, part, allow_pickle=False)
                 elif suffix == "parquet":
-                    part.rechunk().write_parquet(table := io.BytesIO(), compression="lz4", statistics=False)
+                    part.rechunk().write_parquet(table := io.BytesIO(), compression_level=1, statistics=False)
                     file.write(table.getbuffer())
                 else:
                     file.write(json.dumps(part, sort_keys=True).encode())

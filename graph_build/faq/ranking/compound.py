@@ -34,6 +34,19 @@ def _by_rule(question: str, words: Sequence[Word]) -> list[Sequence[Word]]:
     return [part for part in parts if len(part) >= MIN_PART_WORDS and any(word.reading.terms for word in part)]
 
 
+def _joins(word: Word) -> bool:
+    # Kiwi cannot always tell "and" from "with", and it reads 한도랑 as 한 도랑.
+    return word.text.endswith(("및", "랑")) or any(
+        part.tag == "JC" or (part.tag == "JKB" and part.form in ("와", "과", "하고")) for part in word.reading.morphemes
+    )
+
+
+def _questions_in(reply: str) -> list[str]:
+    """Without a model's reasoning, or a line that introduces the list."""
+    lines = (_BULLET.sub("", line).strip() for line in normalise(reply).rpartition("</think>")[2].splitlines())
+    return list(dict.fromkeys(line for line in lines if line and not line.endswith(":")))
+
+
 def split_question(
     question: str,
     words: Sequence[Word],
@@ -43,12 +56,11 @@ def split_question(
 ) -> list[Sequence[Word]]:
     """The parts, or none if the question asks one thing. The LLM is asked only where there may be a joint."""
     parts = _by_rule(question, words)
-    if ask and (len(parts) > 1 or any(part.tag == "JC" for word in words for part in word.reading.morphemes)):
-        if (reply := ask(INSTRUCTIONS, question)) is None:
+    if ask and (len(parts) > 1 or any(map(_joins, words[:-1]))):
+        if not (lines := _questions_in(ask(INSTRUCTIONS, question) or "")):
             degraded.append(
                 "The LLM failed, so the question was split by rule. Check its server, its name and its key."
             )
         else:
-            lines = [_BULLET.sub("", line).strip() for line in normalise(reply).splitlines()]
-            parts = [read(line[: 2 * len(question)]) for line in [*dict.fromkeys(filter(None, lines))][:MAX_PARTS]]
+            parts = [read(line[: 2 * len(question)]) for line in lines[:MAX_PARTS]]
     return parts if len(parts) > 1 else []

@@ -74,7 +74,10 @@ class EntityGraph:
 
         stated = graph.edges.filter(pl.col("properties").is_not_null())
         relations = stated.with_columns(
-            source=number[stated["source"].to_numpy()], target=number[stated["target"].to_numpy()]
+            source=number[stated["source"].to_numpy()],
+            target=number[stated["target"].to_numpy()],
+            # A class list quotes no sentence.
+            properties=pl.when(pl.col("kind") != "IS_A").then("properties"),
         )
         return cls(
             entities.select("label", "hub"),

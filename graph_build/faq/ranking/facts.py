@@ -16,7 +16,8 @@ MAX_CLASSES, MAX_MEMBERS = 2, 30
 # Only such a question wants a list of a class's members. For any other, the list is noise.
 _ENUMERATES = re.compile(
     r"종류|목록|리스트|나열|열거|유형|몇 ?(?:가지|종)|몇 ?개(?:나|가| ?있|인|예|입|야|\W*$)|[뭐뭣]뭐"
-    r"|(?:어떤|무슨) (?:\S+ ){0,2}\S*(?:[이가]|게|들) ?있|(?:뭐가|무엇이) ?있|(?:모두|전부) (?:알려|보여)"
+    r"|(?:어떤|무슨) (?:\S+ ){0,2}\S*(?:[이가]|게|들) ?있|(?:뭐가|무엇이) ?있"
+    r"|\b(?:모두|전부|다) (?:알려|보여)|(?:어떤|무슨) \S+ 있(?:어|나|습|죠)"
 )
 
 

@@ -83,8 +83,15 @@ class Passages:
         return np.maximum.reduceat(scores, self.firsts[:-1])
 
     def best_chunk(self, scores: Scores, document: int) -> int:
+        """Never one without an indexed word, such as a page's menu, if the document has another."""
         first, end = self.firsts[document : document + 2].tolist()
-        return int(first if end == first + 1 else first + scores[first:end].argmax())
+        if end == first + 1:
+            return int(first)
+        return int(first + np.where(self._has_words[first:end], scores[first:end], -1).argmax())
+
+    @cached_property
+    def _has_words(self) -> NDArray[np.bool_]:
+        return np.diff(self.bodies.starts) > 0
 
     def parts(self) -> dict[str, Any]:
         return {

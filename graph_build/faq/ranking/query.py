@@ -41,7 +41,7 @@ class Query:
     written_pairs: Bag
     noun_pairs: Bag
     letters: Bag
-    # The share of the question's nouns that the corpus has.
+    # The share of the question's nouns that the corpus has. It is 0 if there is nothing but words of asking.
     familiar: float
     type: int
 
@@ -81,6 +81,8 @@ def make_query(words: Sequence[Word], lexicon: Lexicon, alternatives: Mapping[st
     keys = [form + PREDICATE_ENDING * (tag in PREDICATE_TAGS) for form, tag in content]
     nouns = [form for form, tag in content if tag in NOUN_TAGS]
     numbers = lexicon.numbers
+    # A number says nothing of the subject, and is cut differently alone (1.2%) and before a particle (1.2%의).
+    known = [form in numbers or form in alternatives for form, tag in content if tag in NOUN_TAGS and tag != "SN"]
     names = _names(words)
     others = [
         (other, ALTERNATIVE_WEIGHT / len(alternatives[key]) ** 0.5)
@@ -100,6 +102,6 @@ def make_query(words: Sequence[Word], lexicon: Lexicon, alternatives: Mapping[st
         pairs("".join(word.text for word in words).lower()),
         pairs("".join(nouns)),
         _bag((letters_of(text).tolist(), weight) for text, weight in letters),
-        sum(noun in numbers or noun in alternatives for noun in nouns) / len(nouns) if nouns else 1.0,
+        sum(known) / len(known) if known else float(bool(content)),
         question_type(" ".join(word.text for word in words)),
     )

@@ -18,6 +18,7 @@ _LOOK_BACK = 200
 _NUMBER = r"제 ?(\d{1,4}) ?조(?:의 ?(\d{1,3}))?"
 _TITLE = re.compile(rf"([^()]*?)\s*{_NUMBER}(?:\s*[(\[【]|\s|$)")
 _CITATION = re.compile(rf"{_NUMBER}|같은 ?조(?![가-힣]{{2}}|[건치합항])")
+_LINE_END = re.compile(r"[?. ]*(?:\n|$)")
 _QUOTED_LAW = re.compile(r"[「『｢]([^「『｢」』｣]+)[」』｣] ?(?:\([^()]*\))? ?(시행령|시행규칙)?$")
 _LAW_WORD = re.compile(r"(?:(같은|이|동|본) ?)?(법률?|영|규칙|규정|약관|시행령|시행규칙)(?: ?(시행령|시행규칙))?")
 _ENDS_AS_A_LAW = re.compile(r"(?:법|법률|령|규칙|규정|조례|약관|정관|세칙|부칙)$")
@@ -102,15 +103,17 @@ def find_citations(texts: pl.Series, laws: Laws) -> pl.DataFrame:
 def find_named_questions(documents: pl.DataFrame) -> pl.DataFrame:
     """The questions that other answers spell out: where, and whether `alone` on a line, as in a list of links."""
     title = pl.col("title")
-    questions = documents.with_row_index("target").select("target", title)
+    # Whoever quotes a question may leave out its mark.
+    wording = title.str.strip_chars_end("?. ")
+    questions = documents.with_row_index("target").select("target", title, wording=wording)
     # A question that two FAQs share names neither.
     questions = questions.filter(
-        title.str.contains(QUESTION), title.str.len_chars() >= MIN_QUESTION_LENGTH, title.is_unique()
+        title.str.contains(QUESTION), title.str.len_chars() >= MIN_QUESTION_LENGTH, wording.is_unique()
     )
     found = []
     if questions.height:
-        targets = dict(zip(questions["title"], questions["target"], strict=True))
-        named = pl.col("text").str.extract_many(pl.lit(questions["title"]).implode(), overlapping=True)
+        targets = dict(zip(questions["wording"], questions["target"], strict=True))
+        named = pl.col("text").str.extract_many(pl.lit(questions["wording"]).implode(), overlapping=True)
         naming = documents.with_row_index("source").select("source", "title", "text", named=named)
         for source, own, text, held in naming.filter(pl.col("named").list.len() > 0).iter_rows():
             spans: list[tuple[int, int]] = []
@@ -120,7 +123,7 @@ def find_named_questions(documents: pl.DataFrame) -> pl.DataFrame:
                 # One question may be the end of another.
                 if question not in own and not any(left <= start and end <= right for left, right in spans):
                     spans.append((start, end))
-                    alone = text[start - 1 : start] == "\n" and text[end : end + 1] in "\n"
+                    alone = text[start - 1 : start] == "\n" and bool(_LINE_END.match(text, end))
                     found.append((source, targets[question], start, end, alone))
     places = {"start": pl.UInt32(), "end": pl.UInt32(), "alone": pl.Boolean()}
     return pl.DataFrame(found, {**REFERENCES, **places}, orient="row")

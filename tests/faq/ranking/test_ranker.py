@@ -63,6 +63,13 @@ def test_a_long_document_is_one_hit_with_its_best_passage(build, ranker_of):
     assert "13층" in ranker.search('수유실 "13층"', 1).hits[0].text
 
 
+def test_the_best_passage_is_not_a_chunk_of_boilerplate_alone(build, ranker_of):
+    menu = "본문으로 바로 가기. 전체 메뉴를 여는 단추입니다. 글자 크기를 키우거나 줄일 수 있습니다.\n"
+    rows = [(title, f"{menu}{text} 자세한 것은 {at}번 창구에서 답합니다.") for at, (title, text) in enumerate(LIBRARY)]
+    ranker = ranker_of(build(rows, chunking={"size": 60, "overlap": 0}))
+    assert "두 시간까지" in ranker.search("주차", 1).hits[0].text
+
+
 @given(st.text('대출 이자는요카드ab1?,."“(\\[*😀İ\n', min_size=1, max_size=30), st.integers(1, 60))
 def test_any_question_gets_distinct_ordered_hits_whatever_k_or_explain(ranker, question, k):
     hits, explained = ranker.search(question, k).hits, ranker.search(question, k + 5, explain=True)
@@ -86,6 +93,15 @@ def test_confidence_tells_an_answer_from_none(ranker):
     assert not ranker.search("김치찌개 끓이는 방법을 알려주세요", 1).answerable
 
 
+def test_a_number_that_a_document_has_is_answerable_and_bare_asking_is_not(build, ranker_of):
+    ranker = ranker_of(build([*LIBRARY, ("연체료는 어떻게 하나요?", "1.2%의 연체료를 1234-5678로 보냅니다.")]))
+    assert [ranker.search(asked, 1).answerable for asked in ("1234-5678", "1.2%", "어떻게 하나요?")] == [
+        True,
+        True,
+        False,
+    ]
+
+
 def test_each_part_of_a_compound_question_is_answered(library, ranker_of):
     ranker = ranker_of(library)
     assert len(ranker.search(COMPOUND, 3).details["parts"]) == 2
@@ -103,8 +119,21 @@ def test_an_llm_splits_into_three_parts_at_most_and_its_failure_is_reported(libr
     assert not failing.search("주차 요금", 3).degraded
 
 
-def test_evidence_lists_a_class_only_when_the_question_enumerates(ranker):
-    (listed,) = [fact for fact in ranker.evidence("대출 종류에는 뭐가 있나요?", 3).facts if fact.kind == "IS_A"]
+@pytest.mark.parametrize("question", ["주차 한도랑 회원증 알려줘", "주차와 회원증 안내", "주차 및 회원증 안내"])
+@pytest.mark.parametrize("opening", ["<think>\n둘을 묻는다\n</think>\n", "다음과 같습니다:\n"])
+def test_an_llm_is_asked_about_joined_nouns_and_only_its_questions_count(library, ranker_of, question, opening):
+    ranker = ranker_of(library, Models(ask=lambda *_: f"{opening}주차 요금\n회원증 분실"))
+    assert ranker.search(question, 3).details["parts"] == ["주차 요금", "회원증 분실"]
+
+
+def test_an_empty_reply_of_the_llm_is_a_failure(library, ranker_of):
+    result = ranker_of(library, Models(ask=lambda *_: "")).search(COMPOUND, 3)
+    assert (len(result.details["parts"]), len(result.degraded)) == (2, 1)
+
+
+@pytest.mark.parametrize("question", ["대출 종류에는 뭐가 있나요?", "무슨 대출 있어?", "대출 다 알려줘"])
+def test_evidence_lists_a_class_only_when_the_question_enumerates(ranker, question):
+    (listed,) = [fact for fact in ranker.evidence(question, 3).facts if fact.kind == "IS_A"]
     assert "신용대출" in listed.text
     assert not [fact for fact in ranker.evidence("대출 이자는 언제 내나요?", 3).facts if fact.kind == "IS_A"]
 

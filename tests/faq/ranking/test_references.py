@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from graph_build.faq.ranking.references import find_articles, find_citations
+from graph_build.faq.ranking.references import find_articles, find_citations, find_named_questions
 
 LAWS = {
     "법": "도서관 이용에 관한 법률",
@@ -66,3 +66,13 @@ def test_a_link_to_another_faq_is_an_edge_and_not_a_match(build, ranker_of):
     )
     assert list(built.edges("REFERS_TO")) == [("주차", longer)]
     assert [hit.id for hit in ranker_of(built).search("어린이 회원증 재발급", 3).hits] == ["001", "000"]
+
+
+def test_a_question_is_named_with_or_without_its_mark():
+    texts = [
+        "구청에 갑니다.",
+        "'등록을 취소하려면 어떻게 하나요'를 보세요.",
+        "관련 글\n등록을 취소하려면 어떻게 하나요?\n끝",
+    ]
+    documents = pl.DataFrame({"title": ["등록을 취소하려면 어떻게 하나요?", "폐업", "휴업"], "text": texts})
+    assert find_named_questions(documents).select("source", "target", "alone").rows() == [(1, 0, False), (2, 0, True)]
