@@ -11,7 +11,7 @@ from graph_build.faq.entities import Entities, find_entities
 from graph_build.faq.layout import lay_out, node_table
 from graph_build.faq.model_relations import model_relations
 from graph_build.faq.relations import is_a, typed_relations
-from graph_build.faq.sequence import WordSequence, resolve
+from graph_build.faq.sequence import WordSequence
 from graph_build.faq.support import supported
 from graph_build.faq.topics import find_topics
 from graph_build.graph import Graph
@@ -53,11 +53,7 @@ def weigh(found: Entities, tables: Tables, collection: Collection) -> tuple[pl.D
     return entities.with_columns(hub=weights.is_hub(tables["chunks"].height, collection.graph)), salient
 
 
-def assemble(tables: Tables, analysis: pl.DataFrame, collection: Collection, models: Models) -> Graph:
-    return assemble_sequence(tables, resolve(tables, analysis), collection, models)
-
-
-def assemble_sequence(tables: Tables, sequence: WordSequence, collection: Collection, models: Models) -> Graph:
+def assemble(tables: Tables, sequence: WordSequence, collection: Collection, models: Models) -> Graph:
     documents = tables["documents"]
     found = find_entities(tables, sequence)
     entities, salient = weigh(found, tables, collection)

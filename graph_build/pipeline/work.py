@@ -7,7 +7,6 @@ import posixpath
 import re
 import uuid
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import fsspec
 import polars as pl
@@ -98,6 +97,7 @@ class Handover:
     def __init__(self, work: WorkFolder | None, folder: str) -> None:
         self._work, self._folder = work, folder
         self._held: dict[str, Tables] = {}
+        self._graph: Graph | None = None
 
     def put(self, name: str, tables: Tables) -> None:
         self._held[name] = tables
@@ -119,20 +119,23 @@ class Handover:
         return tables
 
     def put_graph(self, graph: Graph) -> None:
-        artefacts = pl.DataFrame(
-            {"name": list(graph.artefacts), "data": list(graph.artefacts.values())},
-            schema={"name": pl.String, "data": pl.Binary},
-        )
-        self.put("findings", graph.findings)
-        self.put("graph", {"nodes": graph.nodes, "edges": graph.edges, "artefacts": artefacts})
+        self._graph = graph
+        if self._work:
+            for name, data in graph.artefacts.items():
+                self._work.write(f"{self._folder}/artefacts/{name}", data)
+            names = pl.DataFrame({"name": list(graph.artefacts)}, {"name": pl.String})
+            self.put("findings", graph.findings)
+            self.put("graph", {"nodes": graph.nodes, "edges": graph.edges, "artefacts": names})
 
     def get_graph(self) -> Graph:
-        tables = self.get("graph")
-        artefacts: dict[str, Any] = dict(tables["artefacts"].iter_rows())
-        return Graph(tables["nodes"], tables["edges"], self.get("findings"), artefacts)
+        if not self._graph:
+            tables = self.get("graph")
+            artefacts = {name: self._read(f"artefacts/{name}") for name in tables["artefacts"]["name"]}
+            self._graph = Graph(tables["nodes"], tables["edges"], self.get("findings"), artefacts)
+        return self._graph
 
     def _read(self, name: str) -> bytes:
-        if self._work and (data := self._work.read(f"{self._folder}/{name}")):
+        if self._work and (data := self._work.read(f"{self._folder}/{name}")) is not None:
             return data
         raise GraphBuildError(
             f"{self._folder}/{name} is not in the work folder. Start a new run; workers on several machines need a "

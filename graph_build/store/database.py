@@ -82,7 +82,14 @@ def _parameters(url: str) -> dict[str, Any]:
             "GRAPH_BUILD_DATABASE_URL is not understood. Write postgresql://user:password@host:5432/database, "
             "with any @, / or % in the password percent-encoded."
         )
-    defaults = {"connect_timeout": CONNECT_TIMEOUT_SECONDS, "application_name": "graph-build"}
+    defaults = {
+        "connect_timeout": CONNECT_TIMEOUT_SECONDS,
+        # So that a connection which a firewall has dropped in silence is given up in minutes, not hours.
+        "keepalives_idle": 60,
+        "keepalives_interval": 10,
+        "tcp_user_timeout": 120_000,
+        "application_name": "graph-build",
+    }
     return {**defaults, **given, "client_encoding": "UTF8"}
 
 

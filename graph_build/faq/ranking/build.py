@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from graph_build.config import Collection
-from graph_build.faq.assemble import assemble_sequence
+from graph_build.faq.assemble import assemble
 from graph_build.faq.ranking import references
 from graph_build.faq.ranking.calibration import calibrate, probe_trials
 from graph_build.faq.ranking.citations import link_table
@@ -28,7 +28,7 @@ OPENING = 80
 
 def assemble_searchable(tables: Tables, analysis: pl.DataFrame, collection: Collection, models: Models) -> Graph:
     sequence = resolve(tables, analysis)
-    return make_searchable(assemble_sequence(tables, sequence, collection, models), tables, sequence, models)
+    return make_searchable(assemble(tables, sequence, collection, models), tables, sequence, models)
 
 
 def make_searchable(graph: Graph, tables: Tables, sequence: WordSequence, models: Models) -> Graph:
