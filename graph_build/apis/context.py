@@ -35,6 +35,9 @@ FEATURES = {
 }
 # How many verdicts' worth of trust the starting weights get.
 PRIOR_STRENGTH = 1.0
+# Reviewers mostly mark mistakes, from which alone every edge would look like one. So a pair that nobody reviewed
+# speaks for its starting label, as one verdict, and all of them together as at most so many verdicts.
+MAX_UNREVIEWED_TRUST = 200
 NEWTON_STEPS = 25
 # Of an operation's name, a description must repeat this share to be citing it.
 CITED = 0.5
@@ -86,15 +89,20 @@ def _marks(phrases: Sequence[Phrase], columns: dict[str, int]) -> sparse.csr_arr
     return sparse.csr_array((np.ones(len(indices)), indices, starts), (len(phrases), len(columns)))
 
 
-def train(examples: pl.DataFrame) -> NDArray[np.float64]:
-    """Logistic regression on the pairs' `truth`, drawn towards the starting weights, which no examples leave alone."""
+def train(pairs: pl.DataFrame) -> NDArray[np.float64]:
+    """Logistic regression on the pairs' `truth`, which is null without a verdict. No verdicts change nothing."""
     start = np.array([weight for weight, _ in FEATURES.values()])
-    features, truth = examples.select(*FEATURES).to_numpy(), examples["truth"].to_numpy()
+    reviewed = pairs["truth"].is_not_null().to_numpy()
+    if not reviewed.any():
+        return start
+    features = pairs.select(*FEATURES).to_numpy()
+    truth = np.where(reviewed, pairs["truth"].to_numpy(), expit(features @ start))
+    trust = np.where(reviewed, 1, min(1, MAX_UNREVIEWED_TRUST / len(features)))
     # A bound on the curvature makes every step a descent, however one-sided the verdicts are.
-    curvature = features.T @ features / 4 + PRIOR_STRENGTH * np.eye(len(start))
+    curvature = (features.T * trust) @ features / 4 + PRIOR_STRENGTH * np.eye(len(start))
     weights = start
     for _ in range(NEWTON_STEPS):
-        slope = features.T @ (expit(features @ weights) - truth) + PRIOR_STRENGTH * (weights - start)
+        slope = features.T @ (trust * (expit(features @ weights) - truth)) + PRIOR_STRENGTH * (weights - start)
         weights = weights - np.linalg.solve(curvature, slope)
     return weights.round(4)
 

@@ -35,7 +35,7 @@ def link(catalogue: Catalogue, stated: pl.DataFrame, models: Models) -> Links:
     candidates = find_candidates(catalogue, models.embed_passages)
     stated = _numbered(stated, catalogue)
     pairs = context.add_features(candidates.pairs, catalogue)
-    examples = pairs.join(stated.filter(basis="verdict"), on=["output", "input"], maintain_order="left")
+    examples = pairs.join(stated.filter(basis="verdict"), on=["output", "input"], how="left", maintain_order="left")
     weights = context.train(examples.with_columns(truth=_weight_of("verdict")))
     pairs = (
         pairs.select(
@@ -80,7 +80,7 @@ def link(catalogue: Catalogue, stated: pl.DataFrame, models: Models) -> Links:
         "removed": [0, *(before - after for before, after in pairwise(left))],
         "left": left,
     }
-    classifier = {"feature": list(context.FEATURES), "weight": weights, "verdicts": examples.height}
+    classifier = {"feature": list(context.FEATURES), "weight": weights, "verdicts": examples["verdict"].count()}
     return Links(pairs, pl.DataFrame(cascade), pl.DataFrame(classifier))
 
 
