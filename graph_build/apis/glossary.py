@@ -19,18 +19,19 @@ _ENTRIES = """
 후기 review|리뷰 review|평점 rating|문의 inquiry|티켓 ticket|태그 tag|상품 product|제품 product|품목 item
 카테고리 category|분류 category|재고 inventory stock|가격 price|비용 cost|요금 fee|수수료 fee|금액 amount|수량 quantity
 장바구니 cart|주문 order|구매 purchase|판매 sale|결제 payment|환불 refund|반품 return|교환 exchange|배송 shipping
-배달 delivery|쿠폰 coupon|할인 discount|포인트 points|찜 wishlist|즐겨찾기 favorite|영수증 receipt|청구서 invoice
+배달 delivery|쿠폰 coupon|할인 discount|포인트 points|즐겨찾기 favorite|영수증 receipt|청구서 invoice
 세금 tax|정산 settlement|계약 contract|매장 store|상점 store|카드 card|은행 bank|계좌 bank account|잔액 balance
 이체 transfer|송금 transfer|입금 deposit|출금 withdraw|거래 transaction|대출 loan|이자 interest|환율 exchange rate
 통화 currency|주식 stock|주가 stock price|보험 insurance|파일 file|폴더 folder|문서 document|이미지 image|사진 photo
-영상 video|음악 music|노래 song|영화 movie|배우 actor|도서 book|뉴스 news|기사 article|일정 schedule event
+영상 video|음악 music|노래 song|영화 movie|도서 book|뉴스 news|기사 article|일정 schedule event
 달력 calendar|캘린더 calendar|회의 meeting|이벤트 event|작업 task|할일 task|프로젝트 project|메모 note|날짜 date
 시간 time|오늘 today|최근 recent|최신 latest|인기 popular|현재 current|날씨 weather|예보 forecast|위치 location
 지도 map|경로 route|거리 distance|도시 city|국가 country|항공 flight|공항 airport|호텔 hotel|숙소 hotel|객실 room
 식당 restaurant|맛집 restaurant|병원 hospital|의사 doctor|환자 patient|학생 student|강의 course|차량 vehicle
 기기 device|서버 server|서비스 service|노드 node|클러스터 cluster|컨테이너 container|로그 log|저장소 repository
 브랜치 branch|커밋 commit|이슈 issue|버전 version|백업 backup|테이블 table|데이터 data|페이지 page|화면 screen
-클릭 click|입력 type|브라우저 browser
+클릭 click|입력 input|브라우저 browser|업데이트 update|프로그램 program|블로그 blog|카탈로그 catalog|메모리 memory
+문자열 string
 """
 _ENGLISH = dict(entry.split(" ", 1) for entry in re.split(r"[|\n]", _ENTRIES.strip()))
 # Longest first, so that 로그인 is not read as 로그. Particles and endings that follow a word do not matter.

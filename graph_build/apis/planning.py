@@ -7,10 +7,13 @@ from typing import NamedTuple
 import polars as pl
 
 from graph_build.apis.needs import NEEDED, UNNAMED
+from graph_build.search.order import callable_order
 from graph_build.search.scores import Scores, best
 
 # A prerequisite ranks just behind what needs it, so it is left out only for an operation that matches as well.
 DECAY = 0.99
+# The prerequisites of one operation score alike. This only keeps them in the order in which they were declared.
+TIE_BREAK = 1e-6
 # How fast the second choice for a need falls behind the first.
 RIVALRY = 2.0
 
@@ -58,18 +61,7 @@ class Plan:
 
     def order(self, goals: Iterable[int]) -> list[int]:
         """The goals and all that they need, each after its providers. A cycle is cut where it closes."""
-        order: list[int] = []
-        seen: set[int] = set()
-        stack = [(-1, iter(goals))]
-        while stack:
-            for provider in stack[-1][1]:
-                if provider not in seen:
-                    seen.add(provider)
-                    stack.append((provider, iter([row for _, row in self.chosen(provider)])))
-                    break
-            else:
-                order.append(stack.pop()[0])
-        return order[:-1]
+        return callable_order(goals, lambda row: [provider for _, provider in self.chosen(row)])
 
     def spread(self, relevance: Scores, together: Mapping[int, Sequence[tuple[int, float]]], count: int) -> Scores:
         """Lifts what the best `count` operations need, or are used with. Nothing overtakes what lifted it."""
@@ -88,9 +80,8 @@ class Plan:
                 continue
             done.add(goal)
             score = -negative * DECAY
-            # Where not all fit, the near ones and the first listed stay.
             for place, (_, row) in enumerate(self.chosen(goal)):
-                lift(row, score * DECAY ** (2 * place), goal)
+                lift(row, score * (1 - TIE_BREAK * place), goal)
             for need, ranked in self._choices(goal):
                 for appeal, row in ranked[need.urgency >= NEEDED : count]:
                     lift(row, score * need.urgency * (appeal / ranked[0][0]) ** RIVALRY, goal)

@@ -139,3 +139,15 @@ def test_a_subset_has_its_shape(built, shape, size):
 def test_one_tool_alone_builds(tmp_path):
     (tmp_path / "one.yaml").write_text("name: ping\ninputSchema: {}")
     assert Built(tmp_path).hits("ping") == ["ping"]
+
+
+def test_a_prerequisite_scores_the_same_wherever_it_is_listed(built):
+    names = [f"step_{letter}" for letter in "bcdefg"]
+    declared = "prerequisite\ttool\n" + "".join(f"{name}\tlaunch\n" for name in names)
+    _, *hits = built([tool(name) for name in ("launch", *names)], dependencies=declared).ranker.search("launch", 7).hits
+    assert len(hits) == 6 and hits[0].score - hits[-1].score < 1e-3
+
+
+def test_a_korean_word_is_not_read_as_a_shorter_one_inside_it(built):
+    shop = built([tool(name) for name in ("log", "program", "note", "memory", "sms", "string")])
+    assert [shop.hits(word) for word in ("프로그램을", "메모리", "문자열")] == [["program"], ["memory"], ["string"]]
