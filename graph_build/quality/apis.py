@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
 import polars as pl
 
 from graph_build.quality.evidence import MAX_OFFENDERS, Evidence, Measure, Measurement
+from graph_build.search.order import cycles
 
 # With fewer possible pairs than this, a density says nothing.
 MIN_PAIRS = 1_000
@@ -29,16 +29,9 @@ def unproduced_input_share(evidence: Evidence) -> Measurement:
 
 
 def requirement_cycles(evidence: Evidence) -> Measurement:
-    from scipy import sparse
-    from scipy.sparse.csgraph import connected_components
-
-    edges, labels = evidence.edges["REQUIRES"], evidence.graph.nodes["label"]
-    ends = edges["source"].to_numpy(), edges["target"].to_numpy()
-    _, groups = connected_components(
-        sparse.csr_array((np.ones(edges.height), ends), (len(labels),) * 2), connection="strong"
-    )
-    members = pl.DataFrame({"label": labels, "group": groups}).filter(pl.col("group").is_duplicated())
-    return Measurement.count(members.group_by("group").agg(pl.col("label").str.join(" ↔ "))["label"].sort())
+    labels = evidence.graph.nodes["label"]
+    groups = cycles(evidence.edges["REQUIRES"].select("source", "target").rows(), len(labels))
+    return Measurement.count(pl.Series(sorted(" ↔ ".join(labels.gather(rows)) for rows in groups), dtype=pl.String))
 
 
 def weak_edge_share(evidence: Evidence) -> Measurement:

@@ -10,6 +10,7 @@ import polars as pl
 
 from graph_build.graph import Graph, Schema
 from graph_build.history import Build, Plan
+from graph_build.kind import EMPTY_ANSWER
 
 MAX_OFFENDERS = 5
 
@@ -66,6 +67,21 @@ class Evidence:
     def degrees(self, kind: str, end: str) -> npt.NDArray[np.intp]:
         """For each node, the number of edges of this kind that have it as their "source" or "target"."""
         return np.bincount(self.edges[kind][end].to_numpy(), minlength=self.graph.nodes.height)
+
+
+def defects(kind: str, evidence: Evidence) -> Measurement | None:
+    found = evidence.graph.findings.get("defects")
+    if found is None:
+        return None
+    example = pl.concat_str("document", "detail", separator=": ", ignore_nulls=True)
+    offenders = found.filter(defect=kind).select(example).to_series()
+    if kind == "empty_answer":
+        # A row with a blank answer never became a document.
+        blank = evidence.rejects.filter(reason=EMPTY_ANSWER)
+        offenders = pl.concat(
+            [blank.select(pl.format('{}: "{}": {}', "place", "excerpt", "reason")).to_series(), offenders]
+        )
+    return Measurement.count(offenders)
 
 
 # Returns None where there is nothing to measure, which only a check marked `optional` permits.

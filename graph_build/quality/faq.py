@@ -5,8 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from graph_build.kind import EMPTY_ANSWER
-from graph_build.quality.evidence import MAX_OFFENDERS, Evidence, Measure, Measurement
+from graph_build.quality.evidence import MAX_OFFENDERS, Evidence, Measure, Measurement, defects
 from graph_build.quality.fragments import is_fragment
 
 DEFECTS = ("title_mismatch", "duplicate", "conflicting_answers", "empty_answer", "personal_number")
@@ -43,21 +42,6 @@ def hub_mention_share(evidence: Evidence) -> Measurement:
 def fragment_rate(evidence: Evidence) -> Measurement:
     entities = _entities(evidence)
     return Measurement.share(_commonest(entities.filter(is_fragment(entities["label"]))), entities.height)
-
-
-def defects(kind: str, evidence: Evidence) -> Measurement | None:
-    found = evidence.graph.findings.get("defects")
-    if found is None:
-        return None
-    example = pl.concat_str("document", "detail", separator=": ", ignore_nulls=True)
-    offenders = found.filter(defect=kind).select(example).to_series()
-    if kind == "empty_answer":
-        # A row with a blank answer never became a document.
-        blank = evidence.rejects.filter(reason=EMPTY_ANSWER)
-        offenders = pl.concat(
-            [blank.select(pl.format('{}: "{}": {}', "place", "excerpt", "reason")).to_series(), offenders]
-        )
-    return Measurement.count(offenders)
 
 
 def _with_degree(evidence: Evidence, kind: str, edge: str, end: str) -> pl.DataFrame:

@@ -34,7 +34,7 @@ def _cause(error: json.JSONDecodeError) -> str:
 
 def read_json(file: SourceFile, expected: Collection[str]) -> list[Table]:
     try:
-        values = _parse(file.data_text(), file)
+        values = parse_json(file.data_text(), file.place)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{file.place}, line {error.lineno}: this is not valid JSON ({_cause(error)}). Correct it, or copy the "
@@ -52,7 +52,7 @@ def read_json_lines(file: SourceFile, expected: Collection[str]) -> list[Table]:
     for number, line in lines.items():
         try:
             # Files that were joined end to end keep their byte order marks.
-            for value in _parse(line.strip(", \t\ufeff"), file):
+            for value in parse_json(line.strip(", \t\ufeff"), file.place):
                 rows += _search(value, f"line {number}", expected, ()) or [(f"line {number}", value)]
         except json.JSONDecodeError as error:
             if number == next(reversed(lines)):
@@ -81,22 +81,22 @@ def as_text(value: Any) -> str:
     return cell_text(value)
 
 
-def _parse(text: str, file: SourceFile) -> list[Any]:
+def parse_json(text: str, place: str, decoder: json.JSONDecoder = _DECODER) -> list[Any]:
     """The values in the text, which may have the comments and trailing commas that people type."""
     try:
-        return _parse_strictly(text, file)
+        return _parse_strictly(text, place, decoder)
     except json.JSONDecodeError:
-        return _parse_strictly(_TRAILING_COMMA_OR_COMMENT.sub(r"\1", text), file)
+        return _parse_strictly(_TRAILING_COMMA_OR_COMMENT.sub(r"\1", text), place, decoder)
 
 
-def _parse_strictly(text: str, file: SourceFile) -> list[Any]:
+def _parse_strictly(text: str, place: str, decoder: json.JSONDecoder) -> list[Any]:
     values, position = [], 0
     while (position := next(_SPACE.finditer(text, position)).end()) < len(text):
         try:
-            value, position = _DECODER.raw_decode(text, position)
+            value, position = decoder.raw_decode(text, position)
         except RecursionError:
-            raise limits.too_deep(file.place) from None
-        _check_depth(value, file.place)
+            raise limits.too_deep(place) from None
+        _check_depth(value, place)
         values.append(value)
     return values
 

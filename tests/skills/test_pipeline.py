@@ -89,3 +89,8 @@ def test_mirror_and_exports_hold_the_dependencies(environment, database, neo4j_u
     for form in ("graphml", "neo4j"):
         text = "".join(path.read_text() for path in export(graph, form, tmp_path / form))
         assert "DEPENDENCY" in text and str(SAMPLE) not in text
+
+
+def test_a_library_without_edges_is_published(environment, tmp_path):
+    outcome = build(environment, write(tmp_path / "one", {"greet": skill("Say hello.")}))
+    assert (outcome.status, outcome.build.counts["edges"]) == ("published", 0)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import yaml
@@ -10,14 +9,13 @@ import yaml
 from graph_build.errors import InputError
 from graph_build.sources import limits
 from graph_build.sources.files import SourceFile
-from graph_build.sources.nested import _TRAILING_COMMA_OR_COMMENT, _check_depth
+from graph_build.sources.nested import parse_json
 
 YAML_SUFFIXES = (".yaml", ".yml")
 # Aliases of aliases let a few lines stand for billions of values.
 MAX_ALIASED_VALUES = 5_000_000
 
 _DECODER = json.JSONDecoder(strict=False)
-_SPACE = re.compile(r"\s*")
 
 
 class _Loader(yaml.CSafeLoader):  # type: ignore[misc]
@@ -45,7 +43,7 @@ def parse(file: SourceFile) -> list[Any]:
     text = file.data_text()
     is_json = file.suffix.startswith(".json") or (file.suffix not in YAML_SUFFIXES and text.lstrip()[:1] in "[{")
     try:
-        return _json(text, file.place) if is_json else _yaml(text, file.place)
+        return parse_json(text, file.place, _DECODER) if is_json else _yaml(text, file.place)
     except RecursionError:
         raise limits.too_deep(file.place) from None
     except json.JSONDecodeError as error:
@@ -58,23 +56,6 @@ def parse(file: SourceFile) -> list[Any]:
         f"{file.place}{place}: this is not valid {'JSON' if is_json else 'YAML'} ({cause}). Correct it, or copy the "
         "file again if it is half-written."
     )
-
-
-def _json(text: str, place: str) -> list[Any]:
-    try:
-        values = list(_json_values(text))
-    except json.JSONDecodeError:
-        values = list(_json_values(_TRAILING_COMMA_OR_COMMENT.sub(r"\1", text)))
-    for value in values:
-        _check_depth(value, place)
-    return values
-
-
-def _json_values(text: str) -> Iterator[Any]:
-    position = 0
-    while (position := next(_SPACE.finditer(text, position)).end()) < len(text):
-        value, position = _DECODER.raw_decode(text, position)
-        yield value
 
 
 def _yaml(text: str, place: str) -> list[Any]:
