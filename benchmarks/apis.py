@@ -47,7 +47,7 @@ class Built:
         self.spec = next(path for path in (folder / "openapi.json", folder / "tools.json") if path.exists())
         self.declared = [str(path) for path in folder.glob("declared.tsv")]
         files = {"dependencies": next(iter(self.declared), None), "sequences": sequences and str(sequences)}
-        collection = Collection.model_validate({"name": "set", "sources": str(self.spec), "api": files})
+        collection = Collection.model_validate({"name": "set", "kind": "api", "sources": str(self.spec), "api": files})
         corpus = KIND.read(collection)
         self.graph = KIND.assemble(KIND.prepare(corpus, collection), pl.DataFrame(), collection, models)
         self.ranker = KIND.open_ranker(self.graph.artefacts, collection, models)

@@ -1,7 +1,7 @@
 """Measures skill search, what feedback adds, and the cost of a build. Prints Markdown rows.
 
 usage: python -m benchmarks.skills ranking LIBRARY GOLDEN [--queries FILE] [--embedder MODEL]
-       python -m benchmarks.skills feedback SOURCE GOLDEN [--kind api] [--embedder MODEL]
+       python -m benchmarks.skills feedback LIBRARY GOLDEN [--embedder MODEL]
        python -m benchmarks.skills cost LIBRARY [--skills 2000]
 
 GOLDEN is a BEIR folder. Feedback takes a question's rows in qrels/test.tsv as the order of use.
@@ -45,7 +45,7 @@ def read_tasks(golden: Path, queries: str) -> list[Task]:
 def build(name: str, options: argparse.Namespace) -> Searcher:
     embedder = Embedder(model=options.embedder) if options.embedder else None
     with Run(
-        Collection(name=name, kind=options.kind, sources=[options.source], embedder=embedder), Environment.read()
+        Collection(name=name, kind="skills", sources=[options.source], embedder=embedder), Environment.read()
     ) as run:
         operations.build(run)
     return open_search(name)
@@ -104,7 +104,6 @@ def main() -> None:
     parser.add_argument("source")
     parser.add_argument("golden", type=Path, nargs="?")
     parser.add_argument("--queries", default="queries.jsonl")
-    parser.add_argument("--kind", default="skills")
     parser.add_argument("--embedder")
     parser.add_argument("--skills", type=int, default=2000)
     options = parser.parse_args()

@@ -3,7 +3,7 @@
 from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
 from graph_build.config.alerts import Alerts
 from graph_build.config.apis import Apis
@@ -18,6 +18,8 @@ from graph_build.config.sources import Columns
 MAX_NAME_LENGTH = 100
 MANUAL = "manual"
 MAX_SHARDS = 1024  # Airflow's own limit on mapped tasks
+# The sections that only one kind of graph reads.
+_KIND_OF = {"api": "api", "skills": "skills", **dict.fromkeys(("columns", "chunking", "terms", "graph"), "faq")}
 
 
 def _check_name(name: str) -> str:
@@ -75,3 +77,14 @@ class Collection(Section):
     shards: int | None = Field(default=None, ge=1, le=MAX_SHARDS)
     # The live build and the one before it are what a rollback needs.
     keep_builds: int = Field(default=3, ge=2)
+
+    @field_validator(*_KIND_OF)
+    @classmethod
+    def _check_kind(cls, section: Section, info: ValidationInfo) -> Section:
+        meant, kind = _KIND_OF[str(info.field_name)], info.data.get("kind")
+        if kind != meant and (given := section.model_dump(exclude_defaults=True)):
+            raise ValueError(
+                f'a graph of the kind "{kind}" has no use for {", ".join(given)}. Leave that out, or build with '
+                f'--kind {meant} (kind = "{meant}" in graph-build.toml)'
+            )
+        return section

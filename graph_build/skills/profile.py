@@ -31,7 +31,7 @@ _CAUTIONS = re.compile(
 )
 _WARNING = re.compile(
     r"^[ \t>*-]*+((?:⚠|(?i:warning|caution|important|critical|danger|주의|경고)\**:"
-    r"|(?:Never|NEVER|Do NOT|DO NOT) ).{10,})",
+    r"|(?:Never|NEVER|Do NOT|DO NOT) )[^\w\n]*\w.*)",
     re.M,
 )
 _SCRIPT = re.compile(r"(?:scripts|bin)/[\w./-]{1,100}\.(?:py|sh|js|mjs|ts|rb|ps1|R)\b")

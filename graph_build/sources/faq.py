@@ -23,6 +23,7 @@ from graph_build.sources.columns import (
 )
 from graph_build.sources.files import SourceFile, list_files
 from graph_build.sources.formats import SUFFIXES, read_tables
+from graph_build.sources.other_kinds import refuse_other_kinds
 from graph_build.sources.records import Record, identify, make_records
 from graph_build.sources.table import Reject, Table
 
@@ -114,6 +115,8 @@ def _files(collection: Collection, skipped: dict[str, str]) -> list[SourceFile]:
         jsonl = {(PurePosixPath(file.location).parent, file.stem) for file in files if file.suffix == ".jsonl"}
         benchmarks = {folder for folder, stem in jsonl if stem == "corpus" and (folder, "queries") in jsonl}
         reasons = {file: _reason_to_skip(file, benchmarks, own) for file in files}
+        if "kind" not in collection.model_fields_set:
+            refuse_other_kinds([file for file in files if not reasons[file]] or files)
         if all(reasons.values()):
             raise InputError(f"{location}: there is no file to read in it. Add files ending in {', '.join(SUFFIXES)}.")
         skipped |= {file.place: reason for file, reason in reasons.items() if reason}

@@ -69,10 +69,14 @@ def read_skills(collection: Collection) -> Corpus:
     )
 
 
+def is_skill(file: SourceFile) -> bool:
+    return PurePosixPath(file.place).name.lower() == FILE_NAME
+
+
 def _skill_files(sources: list[str]) -> list[SourceFile]:
     found = []
     for source in sources:
-        files = [file for file in list_files([source]) if PurePosixPath(file.place).name.lower() == FILE_NAME]
+        files = list(filter(is_skill, list_files([source])))
         if not files:
             raise InputError(
                 f"{SourceFile(source).place}: there is no SKILL.md in it. Name a folder of skills. An archive must be "

@@ -132,6 +132,13 @@ def test_verdicts_train_the_classifier_for_pairs_that_nobody_reviewed(built):
     assert not built(tools, verdicts=verdicts).feeds
 
 
+def test_a_few_refusals_leave_the_edges_that_nobody_reviewed(built):
+    names = [f"field{letter}_id" for letter in "abcdefghijklmnopqrtu"]
+    tools = [one for name in names for one in (tool(f"give{name}", gives=fields(name)), tool(f"take{name}", [name]))]
+    verdicts = VERDICTS + "".join(f"give{name},{name},take{name},{name},none\n" for name in names[:2])
+    assert {output for _, output, _, _ in built(tools, verdicts=verdicts).feeds} == set(names[2:])
+
+
 def test_a_verdict_on_a_parameter_that_is_gone_is_reported_and_makes_no_edge(built):
     graph = built(CITIES, verdicts=VERDICTS + "locate,town,forecast,city,strong\n")
     assert set(graph.feeds) == {CITY}
@@ -196,3 +203,14 @@ def test_use_moves_a_weight_up_and_failure_down(built):
 def test_a_habit_becomes_a_requirement(built, times, needed):
     graph = built([tool("unlock"), tool("enter")], sequences='["unlock", "enter"]\n' * times)
     assert set(graph.requires) == ({("enter", "unlock")} if needed else set())
+
+
+def test_services_that_only_share_a_title_take_ids_from_their_own_operations(tmp_path):
+    by_id = {"parameters": [{"name": "user_id", "in": "path", "required": True}]}
+    for name, path in (("crm", "/users/{user_id}/deals"), ("staff", "/users/{user_id}/salary")):
+        paths = {"/users": get(listing("users", "id", name)), path: get(fields("amount"), **by_id)}
+        write(tmp_path / f"{name}.json", openapi(paths, "FastAPI"))
+    assert set(Built(tmp_path).requires) == {
+        ("GET /users/{user_id}/deals", "crm.json FastAPI: GET /users"),
+        ("GET /users/{user_id}/salary", "staff.json FastAPI: GET /users"),
+    }

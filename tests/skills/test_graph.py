@@ -125,3 +125,8 @@ def test_feedback_moves_weights_and_brings_in_what_worked():
     assert after.weights[use] == pytest.approx(5.25 / 7.25, abs=1e-6)
     assert before.ids("세금계산서 작성", 2) == ["tax-invoice"]
     assert after.ids("세금계산서 작성", 2) == ["tax-invoice", "house-style"]
+
+
+def test_a_short_warning_is_a_caution_and_a_bare_label_is_not(tmp_path):
+    built = Built(write(tmp_path, {"wipe": skill("Erase a disk.", body="주의: 복구 불가\n\n**Warning:**\n")}))
+    assert built.properties["wipe"]["cautions"] == ["주의: 복구 불가"]

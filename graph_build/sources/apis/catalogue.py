@@ -74,6 +74,10 @@ def read_catalogue(sources: Sequence[str]) -> Catalogue:
     return Catalogue(sorted(operations, key=lambda operation: operation.id), rejects, library)
 
 
+def has_operations(file: SourceFile) -> bool:
+    return any(is_openapi(found.root) or find_tools(Node(found.root, found)) for found in Library().open(file))
+
+
 def _read_file(file: SourceFile, library: Library, flattener: Flattener) -> Iterator[Operation | Reject]:
     roots = [Node(document.root, document) for document in library.open(file)]
     if not roots:
@@ -102,13 +106,16 @@ def _distinct(operations: list[Operation], rejects: list[Reject]) -> list[Operat
             rejects.append(Reject.of(f"{operation.place}, {operation.id}", reason, operation.description))
         else:
             others.append(operation)
-    for namesakes in kept.values():
-        services = Counter(operation.service for operation in namesakes)
-        for operation in namesakes if len(namesakes) > 1 else ():
-            is_enough = operation.service and services[operation.service] == 1
-            prefix = operation.service if is_enough else f"{operation.place} {operation.service}".strip()
-            operation.id = f"{prefix}: {operation.id}"
     distinct = [operation for namesakes in kept.values() for operation in namesakes]
+    # One service may be split over files, but files that repeat an id merely share a title, such as a generator's.
+    holders = Counter((operation.id, operation.service) for operation in distinct)
+    apart = {(one.place, one.service) for one in distinct if holders[one.id, one.service] > 1}
+    for operation in distinct:
+        by_file = f"{operation.place} {operation.service}".strip()
+        if (operation.place, operation.service) in apart:
+            operation.service = by_file
+        if len(kept[operation.id]) > 1:
+            operation.id = f"{operation.service or by_file}: {operation.id}"
     if len({operation.service for operation in distinct}) == 1:
         for operation in distinct:  # so that renaming the only file changes nothing
             operation.service = operation.service if operation.method else ""

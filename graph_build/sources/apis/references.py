@@ -75,9 +75,8 @@ class Library:
         if address:
             if "://" in address or address.startswith("//"):
                 return self._nothing(origin, reference, "it is a URL, and nothing is fetched")
-            location = _canonical(
-                posixpath.join(posixpath.dirname(_canonical(document.file.location)), clean(unquote(address)))
-            )
+            relative = clean(unquote(address)).replace("\\", "/")  # as typed on Windows
+            location = _canonical(posixpath.join(posixpath.dirname(_canonical(document.file.location)), relative))
             inside = document.folder.rstrip("/") + "/"
             if not location.startswith(inside):
                 return self._nothing(origin, reference, "it is outside the source folder")

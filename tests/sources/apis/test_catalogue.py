@@ -150,3 +150,9 @@ VALUES = st.recursive(
 def test_a_malformed_part_never_loses_the_operation(read, parameters, schema, body):
     route = get(schema, parameters=[parameters], requestBody=body, tags=body)
     assert read(openapi({"/x": route})).corpus().records["id"].to_list() == ["GET /x"]
+
+
+def test_a_reference_may_have_the_backslashes_of_windows(read, tmp_path):
+    write(tmp_path / "parts" / "pet.json", PET)
+    (operation,) = read(openapi({"/pet": get({"$ref": "parts\\pet.json"})})).operations
+    assert [output.path for output in operation.outputs] == ["id", "name"]
