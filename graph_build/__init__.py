@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from graph_build.errors import BuildBlockedError, GraphBuildError, InputError, ServiceError
+from graph_build.errors import BuildBlockedError, GraphBuildError, InputError, NotFoundError, ServiceError
 
 __all__ = [
     "Build",
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from graph_build.history import Build
     from graph_build.pipeline.following import Status
     from graph_build.pipeline.operations import Outcome
-    from graph_build.search.browsing import Edge, Neighbourhood, Node, NotFoundError, Quotation
+    from graph_build.search.browsing import Edge, Neighbourhood, Node, Quotation
     from graph_build.search.results import Evidence, Hit, Result
 else:
     # Every command and every parse of a DAG file imports this module, and few of them need the libraries behind it.

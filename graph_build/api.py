@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Protocol, Self
 
 from graph_build.config import Environment
-from graph_build.errors import GraphBuildError, InputError, machine_errors
+from graph_build.config.section import anchored
+from graph_build.errors import GraphBuildError, InputError, NotFoundError, machine_errors, raise_first
 from graph_build.history import Build
 from graph_build.pipeline import operations, reports
 from graph_build.pipeline.following import Follower, Status
@@ -16,7 +17,7 @@ from graph_build.pipeline.run import Run
 from graph_build.pipeline.searching import Searcher, checked_question
 from graph_build.pipeline.settings import find_collection
 from graph_build.pipeline.work import WorkFolder
-from graph_build.search.browsing import Neighbourhood, Node, NotFoundError, Quotation
+from graph_build.search.browsing import Neighbourhood, Node, Quotation
 from graph_build.search.results import Evidence, Result
 from graph_build.store import feedback
 from graph_build.store.database import connect
@@ -76,8 +77,7 @@ class Client:
         `sources` and `settings` are laid over the collection's entry in graph-build.toml, if it has one.
         """
         if sources:
-            places = [os.fspath(source) for source in sources]
-            settings["sources"] = [at if "://" in at else str(Path(at).expanduser().absolute()) for at in places]
+            settings["sources"] = [anchored(os.fspath(source)) for source in sources]
         with self._run(collection, settings) as run:
             outcome = operations.build(run, full=full)
         self._conclude(outcome.failures)
@@ -185,9 +185,7 @@ class Client:
 
     def _conclude(self, failures: Sequence[GraphBuildError]) -> None:
         self.refresh()
-        if failures:
-            failures[0].__notes__ = [*getattr(failures[0], "__notes__", []), *map(str, failures[1:])]
-            raise failures[0]
+        raise_first(failures)
 
     def _signed(self, result: Result, searcher: Searcher) -> Result:
         problem = self.status(searcher.build.collection).problem

@@ -1,6 +1,6 @@
 """Failures that users are meant to read. The type decides the exit status, and whether a retry can help."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 
@@ -20,10 +20,22 @@ class InputError(GraphBuildError):
     exit_status = 2
 
 
+class NotFoundError(InputError):
+    """There is no collection, build or node of that name."""
+
+
 class BuildBlockedError(GraphBuildError):
     """The audit refused a build."""
 
     exit_status = 3
+
+
+def raise_first(failures: Sequence[GraphBuildError]) -> None:
+    """Ends with the exit status of the first failure, and the messages of all."""
+    if failures:
+        for later in failures[1:]:
+            failures[0].add_note(str(later))
+        raise failures[0]
 
 
 @contextmanager

@@ -31,13 +31,10 @@ class Shape(StrEnum):
 
 def api_settings(dependencies: str | None, sequences: str | None, verdicts: str | None) -> dict[str, Any]:
     """The command line's part of a collection's settings. Its paths start here, not at the configuration file."""
+    from graph_build.config.section import anchored
+
     given = {"dependencies": dependencies, "sequences": sequences, "verdicts": verdicts}
-    paths = {name: path for name, path in given.items() if path}
-    return {
-        "api": {
-            name: path if "://" in path else str(Path(path).expanduser().absolute()) for name, path in paths.items()
-        }
-    }
+    return {"api": {name: anchored(path) for name, path in given.items() if path}}
 
 
 def _live(name: str) -> tuple["Build", dict[str, bytes]]:

@@ -2,14 +2,12 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-
-from graph_build.errors import GraphBuildError
 
 if TYPE_CHECKING:
     from graph_build.store.database import Database
@@ -45,14 +43,6 @@ def print_json(value: Any) -> None:
     for line_end in "\x85\u2028\u2029":
         line = line.replace(line_end, f"\\u{ord(line_end):04x}")
     sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
-
-
-def raise_first(failures: Sequence[GraphBuildError]) -> None:
-    """Ends with the exit status of the first failure, and the messages of all."""
-    if failures:
-        for later in failures[1:]:
-            failures[0].add_note(str(later))
-        raise failures[0]
 
 
 @contextmanager

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from graph_build.cli.apis import Dependencies, Sequences, Verdicts, api_settings
-from graph_build.cli.app import AsJson, ConfigFile, Name, app, print_json, raise_first
+from graph_build.cli.app import AsJson, ConfigFile, Name, app, print_json
 from graph_build.cli.builds import show_status
 from graph_build.cli.sources import AnswerColumn, CategoryColumn, IdColumn, QuestionColumn, source_settings
+from graph_build.errors import InputError, raise_first
 
 if TYPE_CHECKING:
     from graph_build.history import Build
@@ -128,8 +129,6 @@ def rollback(name: Name, config: ConfigFile = None, as_json: AsJson = False) -> 
 @app.command()
 def mirror(name: Name, config: ConfigFile = None) -> None:
     """Bring Neo4j up to the live build."""
-    from graph_build.errors import InputError
-
     with _running(name, config) as run:
         from graph_build.pipeline import operations
 

@@ -1,7 +1,6 @@
 """Commands that look at sources, and build nothing."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -18,7 +17,9 @@ def source_settings(
     paths: list[str] | None, question: str | None, answer: str | None, id: str | None, category: str | None
 ) -> dict[str, Any]:
     """The command line's part of a collection's settings. Its paths start here, not at the configuration file."""
-    sources = [path if "://" in path else str(Path(path).expanduser().absolute()) for path in paths or []]
+    from graph_build.config.section import anchored
+
+    sources = [anchored(path) for path in paths or []]
     columns = {"question": question, "answer": answer, "id": id, "category": category}
     return {"sources": sources or None, "columns": columns}
 

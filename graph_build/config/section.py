@@ -12,11 +12,13 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
+def anchored(location: str, folder: Path | None = None) -> str:
+    """A URL as it is. A relative path starts at `folder`, by default the working directory."""
+    return location if "://" in location else str(((folder or Path()) / Path(location).expanduser()).absolute())
+
+
 def anchor(location: str, info: ValidationInfo) -> str:
-    if "://" in location:
-        return location
-    folder: Path = (info.context or {}).get("folder", Path.cwd())
-    return str(folder / Path(location).expanduser())
+    return anchored(location, (info.context or {}).get("folder"))
 
 
 # A URL, or a path. A relative path starts at the folder of the configuration file.

@@ -14,11 +14,11 @@ from datetime import datetime
 from typing import Any
 
 from graph_build.config import Environment, collection_name
-from graph_build.errors import GraphBuildError, InputError, ServiceError
+from graph_build.errors import GraphBuildError, InputError, NotFoundError, ServiceError
 from graph_build.history import Build
 from graph_build.pipeline.kinds import load_kind
 from graph_build.pipeline.searching import Searcher, open_search
-from graph_build.search.browsing import Browser, NotFoundError
+from graph_build.search.browsing import Browser
 from graph_build.store import builds, tables
 from graph_build.store.database import Database, connect, database_url
 

@@ -14,7 +14,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from graph_build.errors import InputError
+from graph_build.errors import InputError, NotFoundError
 from graph_build.graph import Graph, Schema
 
 MAX_LISTED = 1_000
@@ -26,10 +26,6 @@ QUOTATION_LENGTH = 300
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[다요][.?!])|\n")
 
 Rows = npt.NDArray[np.integer[Any]]
-
-
-class NotFoundError(InputError):
-    """There is no collection, build or node of that name."""
 
 
 @dataclass(frozen=True)

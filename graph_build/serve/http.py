@@ -17,8 +17,8 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from graph_build.api import Client, Entity
-from graph_build.errors import GraphBuildError, InputError
-from graph_build.search.browsing import Neighbourhood, Node, NotFoundError, Quotation
+from graph_build.errors import GraphBuildError, InputError, NotFoundError
+from graph_build.search.browsing import Neighbourhood, Node, Quotation
 from graph_build.search.results import Evidence, Result
 from graph_build.serve import shapes
 from graph_build.serve.guard import Guard, refusal

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from graph_build.errors import NotFoundError
 from graph_build.faq.schema import SCHEMA
 from graph_build.graph import EDGES, NODES, Graph
-from graph_build.search.browsing import Browser, NotFoundError
+from graph_build.search.browsing import Browser
 
 
 def browser_of(nodes, edges):
