@@ -52,7 +52,8 @@ def _show(result: "Result") -> None:
     for rank, hit in enumerate(result.hits, 1):
         typer.echo(f"{rank}. [{hit.id}] {hit.title}".rstrip() + f"  ({hit.score:.3f})")
         lines = [excerpt(hit.text, PASSAGE_WIDTH)]
-        lines += [f"{name}: {value}" for name, value in hit.details.items() if value]
+        details = {name: value if isinstance(value, list) else [value] for name, value in hit.details.items() if value}
+        lines += [f"{name}: {', '.join(map(str, values))}" for name, values in details.items()]
         lines.append(" → ".join(f"{name} {score:.3f} (#{at or '-'})" for name, (score, at) in hit.stages.items()))
         lines.append(" ".join(hit.path))
         typer.echo(textwrap.indent("\n".join(filter(None, lines)), "   "))
