@@ -27,7 +27,13 @@ LOOKUP_BOOST = 6.0
 # An operation that is often used needs less of a match. The best match stays the best.
 FAMILIARITY = 0.25
 MIN_SPREAD = 10
+# A request that is an operation's very id or title means that one. The others keep this much of their relevance.
+UNNAMED = 0.9
 _PROPER_NAME = re.compile(r"""(?<=[a-z,] )["']?[A-Z][a-z]|["“'‘][^"“”'‘’]{2,80}["”'’](?![a-z])""")
+
+
+def _spelling(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 class ApiRanker:
@@ -36,6 +42,10 @@ class ApiRanker:
         self._documents: pl.DataFrame = parts["documents"]
         self._ids, self._titles, self._texts = (self._documents[name].to_list() for name in ("id", "title", "text"))
         self._rows = {name: row for row, name in enumerate(self._ids)}
+        self._named: dict[str, set[int]] = {}
+        for row, names in enumerate(zip(self._ids, self._titles, strict=True)):
+            for name in filter(None, map(_spelling, names)):
+                self._named.setdefault(name, set()).add(row)
         self._matcher = Matcher(parts, models.embed_queries)
         self._needs = group_needs(parts["needs"], len(self._ids))
         self._doubt = 1 / (1 + FAMILIARITY * parts["uses"] / (parts["uses"].mean() + 1))
@@ -70,6 +80,10 @@ class ApiRanker:
 
     def _search(self, question: str, k: int, explain: bool) -> tuple[Result, Plan]:
         matched = self._matcher.match(question)
+        if named := list(self._named.get(_spelling(question), ())):
+            for scores in matched.stages.values():
+                scores *= UNNAMED
+                scores[named] = 1
         *_, relevance = matched.stages.values()
         relevance = relevance**self._doubt
         fit = (FLOOR + relevance) ** FOCUS

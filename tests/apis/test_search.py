@@ -151,3 +151,8 @@ def test_a_prerequisite_scores_the_same_wherever_it_is_listed(built):
 def test_a_korean_word_is_not_read_as_a_shorter_one_inside_it(built):
     shop = built([tool(name) for name in ("log", "program", "note", "memory", "sms", "string")])
     assert [shop.hits(word) for word in ("프로그램을", "메모리", "문자열")] == [["program"], ["memory"], ["string"]]
+
+
+def test_an_operation_ranks_first_for_its_own_id_and_title(shop):
+    for name, title, _ in shop.ranker.documents().select("id", "title", "text").rows():
+        assert shop.hits(name.lower(), 1) == shop.hits(title or name, 1) == [name]
