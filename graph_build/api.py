@@ -130,7 +130,7 @@ class Client:
 
     def topics(self, collection: str, limit: int = 50) -> list[Node]:
         """The largest topics of an FAQ. A topic's entities are its neighbours."""
-        return self.find(collection, kind="Topic", limit=limit)
+        return self.find(collection, kind="Topic", limit=limit) if self.status(collection).kind == "faq" else []
 
     def prerequisites(self, collection: str, name: str) -> list[str]:
         """The ids of what must come before a tool or a skill, in an order in which to use them."""

@@ -86,6 +86,11 @@ def _checked(name: str, limit: int = 1) -> str:
     return name.encode(errors="ignore").decode().strip()
 
 
+def _check_kinds(of: str, kinds: Sequence[str], known: Sequence[str]) -> None:
+    if unknown := [kind for kind in kinds if kind not in known]:
+        raise InputError(f'There is no kind of {of} "{_checked(unknown[0])}" here. The kinds are: {", ".join(known)}.')
+
+
 class Browser:
     """One build. Any number of threads may share it."""
 
@@ -125,7 +130,9 @@ class Browser:
         """Nodes whose label or alias holds the text: whole matches first, then entities, then the best connected."""
         key, names = _key(_checked(text, limit)), self._names
         if kind is not None:
-            names = names.filter(pl.col("kind") == _checked(kind))
+            ends = {end for edge in self._schema.edges.values() for end in (edge.source, edge.target)}
+            _check_kinds("node", [kind], sorted(ends - {"Chunk"}))
+            names = names.filter(kind=kind)
         if key:
             names = names.filter(pl.col("key").str.contains(key, literal=True))
             names = pl.concat([names.filter(pl.col("key") == key), names])
@@ -133,9 +140,7 @@ class Browser:
 
     def neighbours(self, name: str, limit: int = 10, kinds: Sequence[str] = ()) -> Neighbourhood:
         """`limit` holds for each kind of edge and each direction, so that no kind crowds out the others."""
-        if unknown := [kind for kind in kinds if kind not in self._schema.edges]:
-            known = ", ".join(kind for kind in self._schema.edges if kind != "HAS_CHUNK")
-            raise InputError(f'There is no kind of edge "{_checked(unknown[0])}" here. The kinds are: {known}.')
+        _check_kinds("edge", kinds, [known for known in self._schema.edges if known != "HAS_CHUNK"])
         row = self._row(_checked(name, limit))
         edges = self._edges_of(row)
         totals = [dict(edges.filter(outgoing=way)["kind"].value_counts().sort("kind").rows()) for way in (True, False)]

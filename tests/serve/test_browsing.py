@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graph_build.errors import NotFoundError
+from graph_build.errors import InputError, NotFoundError
 from graph_build.faq.schema import SCHEMA
 from graph_build.graph import EDGES, NODES, Graph
 from graph_build.search.browsing import Browser
@@ -83,3 +83,9 @@ def test_an_endless_sentence_is_cut_around_the_term(small):
     sentence = small.sentences("한도", "7")[0].sentence
     assert (sentence[0], sentence[-1], len(sentence)) == ("…", "…", 302)
     assert " 한도 " in sentence
+
+
+def test_a_misspelt_kind_of_node_is_refused_rather_than_found_empty(small):
+    assert len(small.find(kind="Entity")) == 3
+    with pytest.raises(InputError, match=r'no kind of node "entity".*Entity'):
+        small.find(kind="entity")
