@@ -144,3 +144,16 @@ def test_a_page_of_another_site_can_link_to_the_explorer_but_not_use_the_api(pag
     expect(page.get_by_role("searchbox")).to_be_visible()
     assert any("CORS" in complaint for complaint in complaints)
     complaints.clear()
+
+
+def test_a_phone_shows_a_builds_verdict_and_report_without_scrolling(page, visit):
+    page.set_viewport_size({"width": 390, "height": 800})
+    visit(view="builds")
+    for part in (page.get_by_text(re.compile(r"\d+ of \d+ passed")), page.get_by_role("link", name="Report")):
+        expect(part).to_be_in_viewport(ratio=1)
+
+
+def test_a_hit_does_not_repeat_its_title_as_its_text(page, visit):
+    visit("shop", q="refund a payment")
+    title = page.locator(".hit h2 a").first.inner_text()
+    expect(page.locator(".hit").first.get_by_text(title, exact=True)).to_have_count(1)

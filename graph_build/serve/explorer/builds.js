@@ -45,6 +45,7 @@ export async function showBuilds(collection) {
     problem && el("p", { class: "notice bad" }, problem),
     el("div", { class: "card scrolls" }, el("table", {},
       el("thead", {}, el("tr", {}, columns.map(([heading, , look]) => el("th", { scope: "col", class: look }, heading)))),
-      el("tbody", {}, builds.map((build) => el("tr", {}, columns.map(([, cell, look]) => el("td", { class: look }, cell(build)))))))),
+      el("tbody", {}, builds.map((build) => el("tr", {}, columns.map(([heading, cell, look]) =>
+        el("td", { class: look, "data-heading": heading }, cell(build)))))))),
   ];
 }

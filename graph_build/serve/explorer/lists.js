@@ -76,7 +76,7 @@ function hitCard(hit, rank, kind) {
     el("h2", {}, el("span", { class: "rank" }, rank), nodeLink(name, hit.title || hit.id),
       kind === "faq" && hit.title && el("span", { class: "caption id", title: hit.id }, hit.id)),
     kind !== "faq" && hit.title && hit.title !== hit.id && el("code", {}, hit.id),
-    passage(hit.text),
+    hit.text !== hit.title && passage(hit.text),
     chain(hit.prerequisites, hit.id),
     row(say.scores, el("ol", { class: "chain" }, stages(hit))),
     hit.path?.length > 0 && row(say.path, el("div", { class: "path" }, steps(hit.path))));

@@ -94,7 +94,7 @@ async function describe(collection, name) {
   }
   const legend = [...new Set([node, ...around.nodes].map((one) => one.kind))]
     .map((kind) => el("span", {}, el("span", { class: `dot ${kind}` }), named(kind)));
-  const traits = [named(node.kind), type, category, node.hub && say.hub];
+  const traits = [named(node.kind), node.kind === "Entity" ? named(type) : type, category, node.hub && say.hub];
   return [
     el("p", { class: "caption" }, traits.filter(Boolean).join(" · ")),
     el("h2", { tabindex: "-1" }, node.label),

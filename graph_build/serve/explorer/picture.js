@@ -8,6 +8,8 @@ import { named, say } from "./words.js";
 const MOST_NODES = 20;
 const LINE_HEIGHT = 36;
 const MARGIN = 26;
+// In a narrower picture, a line is shorter than its word. The list below still names each kind.
+const WORDED_WIDTH = 440;
 // These say that two things go together, not how. Their lines are faint and bear no word.
 const PLAIN = ["CO_OCCURS", "MENTIONS", "IN_TOPIC", "IN_CATEGORY", "SEMANTIC", "HAS_INPUT", "HAS_OUTPUT"];
 const UNDIRECTED = ["CO_OCCURS", "SEMANTIC", "ALTERNATIVE"];
@@ -20,10 +22,10 @@ export const labelBeside = (node, centre) => (node.properties.api === centre.lab
 /** Pixels, roughly: a Hangul syllable is about twice as wide as a letter. */
 const lengthOf = (text) => 7 * text.replace(/[^ -~]/g, "..").length;
 
-/** At most two lines, which may break after a slash, a hyphen or a dot as well as at a space. */
+/** At most two lines, which may break at a space, at punctuation or between the words of an identifier. */
 function fitted(label, room) {
   const lines = [""];
-  for (const piece of label.split(/(?<=[ \-.])|(?=\/)/).flatMap((word) => (lengthOf(word.trim()) > room ? [...word] : word))) {
+  for (const piece of label.split(/(?<=[ \-._])|(?=[/(])|(?<=[a-z])(?=[A-Z])/).flatMap((word) => (lengthOf(word.trim()) > room ? [...word] : word))) {
     if (lengthOf((lines.at(-1) + piece).trim()) > room) lines.push("");
     if (lines.length > 2) return `${lines[0].trim()}\n${lines[1].trim()}…`;
     lines[lines.length - 1] += piece;
@@ -69,8 +71,8 @@ function styles(container) {
       "source-text-offset": 50, "target-text-offset": 50, "source-text-rotation": "autorotate", "target-text-rotation": "autorotate",
     },
     // Words go at the outer end, where the lines are farthest apart.
-    "edge.stated.leaves": { "target-label": "data(label)" },
-    "edge.stated.arrives": { "source-label": "data(label)" },
+    "edge.stated.leaves": { "target-label": "data(word)" },
+    "edge.stated.arrives": { "source-label": "data(word)" },
     "edge.pointed": { "line-color": colour("accent"), "target-arrow-color": colour("accent"), width: 3 },
     "node.pointed": { color: colour("accent") },
   }).map(([selector, style]) => ({ selector, style }));
@@ -80,7 +82,8 @@ function elements(around, chosen, width, height) {
   const nodes = new Map(around.nodes.map((node) => [node.id, node]));
   const half = Math.ceil(chosen.length / 2);
   // Lines need length only to carry words. Otherwise the labels get the room.
-  const reach = chosen.every(([, edge]) => PLAIN.includes(edge.kind)) ? 0.2 : 0.25;
+  const worded = width >= WORDED_WIDTH;
+  const reach = !worded || chosen.every(([, edge]) => PLAIN.includes(edge.kind)) ? 0.2 : 0.25;
   const lines = fitted(around.centre.label, width * 0.16);
   const lengths = lines.split("\n").map(lengthOf);
   const centre = { data: { ...around.centre, lines, width: 1.1 * Math.max(...lengths) + 16, height: 14 + 14 * lengths.length },
@@ -90,9 +93,9 @@ function elements(around, chosen, width, height) {
     const y = (line - (all - 1) / 2) * LINE_HEIGHT;
     const x = width * reach * Math.sqrt(1 - 0.45 * (y / (height / 2)) ** 2);
     return [
-      { data: { ...nodes.get(id), lines: fitted(labelBeside(nodes.get(id), around.centre), width / 2 - x - 26) },
+      { data: { ...nodes.get(id), lines: fitted(labelBeside(nodes.get(id), around.centre), width / 2 - x - (worded ? 26 : 20)) },
         position: { x: width / 2 + side * x, y: height / 2 + y }, classes: side < 0 ? "left" : "right" },
-      { data: { ...edge, label: named(edge.kind) },
+      { data: { ...edge, label: named(edge.kind), word: worded ? named(edge.kind) : "" },
         classes: [!UNDIRECTED.includes(edge.kind) && "directed", !PLAIN.includes(edge.kind) && "stated",
           edge.target === id ? "leaves" : "arrives"].filter(Boolean) },
     ];
