@@ -12,6 +12,9 @@ from graph_build.config import Collection
 from graph_build.history import Build, Check
 from graph_build.pipeline import operations
 from graph_build.pipeline.run import Run
+from graph_build.quality.audit import KIND_MEASURES
+from graph_build.quality.suites import load_rules
+from graph_build.report.names import KOREAN_MEANINGS
 from graph_build.report.pages import Summary, overview_page, report_page
 from tests.product import FAQS, build
 
@@ -62,6 +65,7 @@ def test_a_blocked_build_says_why_on_the_first_screen_and_corpus_text_stays_text
     page.get_by_text(" checks passed").last.click()
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.locator("#finding-rejected_rows .scroll").evaluate("box => box.scrollWidth === box.clientWidth")
 
 
 def test_ranking_is_shown_stage_by_stage_in_light_and_dark(environment, page, checkout):
@@ -86,11 +90,23 @@ def test_other_kinds_of_graph_have_reports_too(environment, page, checkout, tmp_
         assert operations.build(run).failures == []
     show(page, environment, 1, kind)
     assert busiest in page.inner_text("#shape")
+    tiles = {"api": ["API", "파라미터"], "skills": ["스킬"]}[kind]
+    assert page.locator(".tiles h3").all_inner_texts() == [*tiles, "엣지", "제외된 행"]
     assert page.locator("#finding-report_errors").count() == 0
+
+
+def test_every_check_has_its_meaning_in_korean():
+    assert {rule.name for kind in KIND_MEASURES for rule in load_rules(kind, {})} == KOREAN_MEANINGS.keys()
 
 
 def record(state, **fields):
     return Build(id=1, collection="faq", kind="faq", fingerprint="f", state=state, started_at=NOW, **fields)
+
+
+def test_the_sentences_of_a_verdict_stand_apart():
+    check = Check(name="documents", severity="blocking", passed=False, observed=0, minimum=1)
+    verdict = LexborHTMLParser(report_page(record("retired", checks=[check]), [], None)).css_first(".verdict p")
+    assert "없습니다. Its graph has been retired." in " ".join(verdict.text().split())
 
 
 def test_the_overview_puts_collections_in_trouble_first():
