@@ -17,6 +17,15 @@ from synaptic.extensions.domain_profile import DomainProfile
 from synaptic.extensions.entity_linker import EntityLinker
 from synaptic.extensions.phrase_extractor import create_phrase_extractor
 
+CHUNK_CHARACTERS = 800
+
+
+def chunked(row: dict[str, str]) -> str:
+    """Its ingester expects a document to come with its chunks, and its linker reads only those."""
+    pieces = [row["text"][at : at + CHUNK_CHARACTERS] for at in range(0, len(row["text"]), CHUNK_CHARACTERS)]
+    chunks = [{"chunk_id": f"{row['_id']}#{n}", "index": n, "text": text} for n, text in enumerate(pieces)]
+    return json.dumps({"doc_id": row["_id"], "title": row["title"], "chunks": chunks})
+
 
 async def main(database: str, task: str, path: str) -> None:
     rows = [json.loads(line) for line in Path(path).read_bytes().splitlines()]
@@ -25,12 +34,13 @@ async def main(database: str, task: str, path: str) -> None:
     try:
         if task == "build":
             documents = Path(f"{database}.jsonl")
-            lines = (json.dumps({"doc_id": row["_id"], "title": row["title"], "content": row["text"]}) for row in rows)
-            documents.write_text("\n".join(lines))
+            documents.write_text("\n".join(map(chunked, rows)))
             profile = DomainProfile.generic_korean()
             ingester = DocumentIngester(profile=profile, backend=backend, merge_strategy="replace")
             await ingester.ingest(JsonlDocumentSource(str(documents), None))
-            await EntityLinker(extractor=create_phrase_extractor(profile), profile=profile).link(backend)
+            linked = await EntityLinker(extractor=create_phrase_extractor(profile), profile=profile).link(backend)
+            if not linked.mentions_edges_created:
+                sys.exit("No entity was linked, so this was not the building of a graph.")
         else:
             graph, milliseconds = SynapticGraph(backend), []
             await graph.search("준비")
