@@ -64,7 +64,6 @@ ACTION_OF_METHOD = {
     "DELETE": "delete",
 }
 SIGN_IN = re.compile(r"(?i)log[\W_]?in|sign[\W_]?in|authenticate")
-CREDENTIALS = _stems("session token auth")
 
 _PAGING = re.compile(
     r"(next |prev |previous |current |total |per |last |first )?"

@@ -182,20 +182,18 @@ def publish(run: Run, ticket: Ticket) -> bool:
     return True
 
 
-def mirror(run: Run) -> bool:
-    """Brings Neo4j to the live build, if there is a Neo4j. Says whether it was behind."""
+def mirror(run: Run) -> None:
+    """Brings Neo4j to the live build, if there is a Neo4j."""
     if not (url := run.environment.neo4j_url):
-        return False
+        return
     from graph_build.store import mirror as neo4j
 
     with run.stage("mirror"):
         claim(run.database, "mirror", run.name, wait=True)
         live = builds.require_live(run.database, run.name)
-        if neo4j.is_current(url, run.name, live.id, live.fingerprint):
-            return False
-        graph = tables.read_graph(run.database, live.id)
-        neo4j.sync(graph, url=url, collection=run.name, build=live.id, fingerprint=live.fingerprint)
-    return True
+        if not neo4j.is_current(url, run.name, live.id, live.fingerprint):
+            graph = tables.read_graph(run.database, live.id)
+            neo4j.sync(graph, url=url, collection=run.name, build=live.id, fingerprint=live.fingerprint)
 
 
 def retire(run: Run) -> list[int]:

@@ -1,5 +1,4 @@
 import json
-from functools import cache
 
 import polars as pl
 import pytest
@@ -9,14 +8,9 @@ from graph_build.faq.kind import KIND
 from graph_build.faq.term_files import read_term_files
 from graph_build.kind import Corpus, Models, Shard
 from graph_build.korean.tagger import Tagger
+from tests.shared_kiwi import shared_kiwi
 
 RECORDS = dict.fromkeys(("id", "title", "text", "category"), pl.String)
-_load_kiwi = Tagger._kiwi.func
-
-
-@cache
-def _shared_kiwi(dictionary):
-    return _load_kiwi(Tagger(dictionary))
 
 
 class Built:
@@ -55,7 +49,7 @@ class Built:
 def build():
     """`Built`, with one real Kiwi for all builds, because loading it takes a second."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Tagger, "_kiwi", property(lambda tagger: _shared_kiwi(tuple(tagger._dictionary))))
+        patch.setattr(Tagger, "_kiwi", property(shared_kiwi))
         yield Built
 
 
