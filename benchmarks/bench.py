@@ -1,0 +1,74 @@
+"""What the parts of the benchmark share: the data, a scratch folder, the contestants and the table of costs."""
+
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks.meter import Cost, measure
+from graph_build.config import Collection
+from graph_build.sources.faq import read_faq
+
+PEERS = {
+    "kiwi": ["kiwipiepy==0.24.*", "bm25s"],
+    "synaptic": ["synaptic-memory[korean,sqlite]==0.27.*"],
+    "graphrag": ["graphrag==3.3.*"],
+    "graph_tool_call": ["graph-tool-call==0.47.*", "pyyaml"],
+}
+EDITED_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    scratch: Path
+    peers: Path
+    peer_python: str
+
+    def home(self, name: str) -> dict[str, str]:
+        """A private cluster and nothing else, whatever the caller's environment names."""
+        unset = dict.fromkeys(("DATABASE_URL", "NEO4J_URL", "WORK_URL", "ALERT_URLS", "CONFIG"), "")
+        return {f"GRAPH_BUILD_{key}": value for key, value in (unset | {"HOME": str(self.scratch / name)}).items()}
+
+    def ours(self, home: str, *arguments: str | Path) -> Cost:
+        return measure([sys.executable, "-m", "graph_build", *arguments], self.home(home))
+
+    def build(self, home: str, source: Path) -> Cost:
+        return self.ours(home, "build", source, "--collection", "faq")
+
+    def python_of(self, peer: str) -> Path:
+        python = self.peers / peer / "bin" / "python"
+        if not python.exists():
+            subprocess.run([self.peer_python, "-m", "venv", self.peers / peer], check=True)
+            subprocess.run([python, "-m", "pip", "install", "--quiet", *PEERS[peer]], check=True)
+        return python
+
+    def peer(self, peer: str, *arguments: str | Path) -> Cost:
+        return measure([self.python_of(peer), Path(__file__).parent / "peers" / f"{peer}_run.py", *arguments])
+
+    def records(self, folder: str) -> pl.DataFrame:
+        collection = Collection(name="faq", sources=[str(self.data / "korean" / folder)])
+        return read_faq(collection).records.select("title", "text", _id="id")
+
+    def save(self, name: str, records: pl.DataFrame) -> Path:
+        records.write_ndjson(path := self.scratch / f"{name}.jsonl")
+        return path
+
+    def edits(self, records: pl.DataFrame) -> pl.DataFrame:
+        """One record in a hundred, each lengthened by an answer from another field, with its unseen words."""
+        chosen = records.sample(fraction=EDITED_SHARE, seed=0)
+        foreign = self.records("faq/kca_consumer")["text"].sample(chosen.height, seed=0)
+        return chosen.with_columns(pl.col("text") + "\n" + foreign)
+
+
+def table(title: str, costs: Mapping[str, Cost]) -> None:
+    """The ratios are to the first row."""
+    print(f"\n### {title}\n\n| | Wall s | CPU s | Peak MB | Wall ratio | CPU ratio | Memory ratio |\n|{'---|' * 7}")
+    first = next(iter(costs.values()))
+    for name, cost in costs.items():
+        ratios = (cost.wall / first.wall, cost.cpu / first.cpu, cost.megabytes / max(first.megabytes, 1))
+        print(f"| {name} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:,.0f} |", *(f"{r:.2f} |" for r in ratios))
+    sys.stdout.flush()
