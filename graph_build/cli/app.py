@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from graph_build.store.json_lines import LINE_END_ESCAPES
+
 if TYPE_CHECKING:
     from graph_build.store.database import Database
 
@@ -40,8 +42,8 @@ ConfigFile = Annotated[
 def print_json(value: Any) -> None:
     """UTF-8 whatever the locale, and one line whatever the text."""
     line = json.dumps(value, ensure_ascii=False, default=str)
-    for line_end in "\x85\u2028\u2029":
-        line = line.replace(line_end, f"\\u{ord(line_end):04x}")
+    for line_end, escape in LINE_END_ESCAPES.items():
+        line = line.replace(line_end, escape)
     sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
 
 

@@ -9,17 +9,16 @@ import polars as pl
 from graph_build.errors import InputError, ServiceError
 from graph_build.graph import Graph
 from graph_build.store.graphml import write_graphml
+from graph_build.store.json_lines import LINE_END_ESCAPES
 from graph_build.store.neo4j_import import write_neo4j
 from graph_build.store.properties import BATCH_ROWS, edge_batches, node_table
 
 FORMATS = ("jsonl", "parquet", "graphml", "neo4j")
-# JSON allows these inside a string, but many readers end a line at them.
-_LINE_ENDS = {"\x85": r"\u0085", "\u2028": r"\u2028", "\u2029": r"\u2029"}
 
 
 def _write_jsonl(graph: Graph, folder: Path) -> None:
     head = pl.struct(pl.exclude("properties")).struct.json_encode().str.strip_suffix("}")
-    line = pl.concat_str(head, pl.lit(',"properties":'), "properties", pl.lit("}")).str.replace_many(_LINE_ENDS)
+    line = pl.concat_str(head, pl.lit(',"properties":'), "properties", pl.lit("}")).str.replace_many(LINE_END_ESCAPES)
     for name, batches in (("nodes", node_table(graph).iter_slices(BATCH_ROWS)), ("edges", edge_batches(graph))):
         with (folder / f"{name}.jsonl").open("wb") as file:
             for batch in batches:
