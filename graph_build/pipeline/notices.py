@@ -61,7 +61,10 @@ def alerting(run: Run) -> Iterator[None]:
 def report_failure(run: Run, stage: str, message: str) -> None:
     if told := _recall(run):
         alert = alerts.failed(run.name, stage, message, build=None, live=told.live, last_good=told.last_good)
-        _tell_trouble(run, told, stage, alert)
+        if stage == "announce":  # the build is well, so no recovery is to follow
+            _deliver(run, told, alert)
+        else:
+            _tell_trouble(run, told, stage, alert)
 
 
 def report_block(run: Run, number: int) -> None:
