@@ -1,17 +1,15 @@
 """The Great Expectations suites: read from expectations/, changed by a collection's thresholds, and run."""
 
-import gc
 import json
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from importlib import import_module, resources
-from typing import Any
+from importlib import resources
 
 from graph_build.config.audit import Threshold
 from graph_build.errors import InputError
 from graph_build.history import Severity
+from graph_build.quality.importing import import_great_expectations
 
 _SEVERITIES: Mapping[str, Severity] = {"critical": "blocking", "warning": "warning"}
 
@@ -81,7 +79,7 @@ def _read_suite(name: str) -> list[Rule]:
 
 def validate(rules: Sequence[Rule], values: Mapping[str, float]) -> dict[str, bool]:
     """Great Expectations' verdict on each rule. An expectation that crashed has none."""
-    gx = _import_great_expectations()
+    gx = import_great_expectations()
     import pandas as pd
     from great_expectations.data_context.types import base
 
@@ -107,16 +105,3 @@ def validate(rules: Sequence[Rule], values: Mapping[str, float]) -> dict[str, bo
         for result in results
         if "observed_value" in result.result
     }
-
-
-def _import_great_expectations() -> Any:
-    if "great_expectations" not in sys.modules and gc.isenabled():
-        # The import makes a great many objects that live as long as the process. Searching them for garbage,
-        # now and again at exit, would add about half to its cost.
-        gc.disable()
-        try:
-            import_module("great_expectations")
-            gc.freeze()
-        finally:
-            gc.enable()
-    return import_module("great_expectations")
