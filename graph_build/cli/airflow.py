@@ -37,18 +37,22 @@ def airflow(
 
     from graph_build.cli.progress import showing_progress
     from graph_build.cli.summary import show_build
+    from graph_build.history import Build
     from graph_build.pipeline.run import Run
     from graph_build.pipeline.stages import describe_block
     from graph_build.store import builds
 
     with Run(project.collection(once), Environment.read()) as run:
         name, database = run.name, run.database
-        known = builds.history(database, name, limit=1)[0].id if name in builds.collections(database) else None
-        started = time.monotonic()
+
+        def newest_build() -> Build | None:
+            return builds.history(database, name, limit=1)[0] if name in builds.collections(database) else None
+
+        known, started = newest_build(), time.monotonic()
         with showing_progress() as observer:
             failure = local.run_once(name, observer)
-        newest = builds.history(database, name, limit=1)[0] if name in builds.collections(database) else None
-        if newest and newest.id != known and newest.state in ("published", "blocked"):
+        newest = newest_build()
+        if newest and newest.id > (known.id if known else 0) and newest.state in ("published", "blocked"):
             show_build(newest, newest.state, newest.seconds)
             show_files(run, newest)
             if newest.state == "blocked":

@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 import pendulum
+from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import DAG, CronTriggerTimetable, Param, chain
 
 from graph_build.config import Collection, Project
@@ -23,12 +24,13 @@ def collection_dag(project: Project, name: str) -> DAG:
         problem = None
     except InputError as error:
         collection, problem = DEFAULTS, str(error)
+    zone = collection.timezone
     with DAG(
         names.dag_id(name),
         dag_display_name=f"graph_build_{name}",
         description=problem or f'Builds, audits and publishes the {collection.kind} graph "{name}".',
-        schedule=None if collection.schedule == MANUAL else _timetable(collection.schedule, collection.timezone),
-        start_date=pendulum.datetime(2025, 1, 1, tz=collection.timezone),
+        schedule=None if collection.schedule == MANUAL else CronTriggerTimetable(collection.schedule, timezone=zone),
+        start_date=pendulum.datetime(2025, 1, 1, tz=zone),
         catchup=False,
         max_active_runs=1,
         default_args=RETRIES,
@@ -44,10 +46,9 @@ def collection_dag(project: Project, name: str) -> DAG:
             tasks.stage.override(task_id="audit")(name, shards, "audit"),
             tasks.publish.override(outlets=[tasks.asset(name)])(name, shards),
             [tasks.mirror(name), tasks.retire(name)],
-            # Both are leaves. Whatever fails fails `announce` too, so that a delivered alert leaves the run red.
             tasks.announce(name),
+            [tasks.alert(name), _done()],
         )
-        [dag.get_task("mirror"), dag.get_task("retire")] >> tasks.alert(name)
     return dag
 
 
@@ -55,19 +56,20 @@ def maintenance_dag() -> DAG:
     with DAG(
         names.MAINTENANCE_DAG,
         description="Retires old builds and caches, vacuums, and checks plans and freshness.",
-        schedule=_timetable("30 */6 * * *", DEFAULTS.timezone),
+        schedule=CronTriggerTimetable("30 */6 * * *", timezone=DEFAULTS.timezone),
         start_date=pendulum.datetime(2025, 1, 1, tz=DEFAULTS.timezone),
         catchup=False,
         max_active_runs=1,
         default_args=RETRIES,
         tags=["graph-build"],
     ) as dag:
-        tasks.maintain()
+        chain(tasks.maintain(), [tasks.alert_on_maintenance.override(task_id="alert")(), _done()])
     return dag
 
 
-def _timetable(cron: str, timezone: str) -> CronTriggerTimetable:
-    return CronTriggerTimetable(cron, timezone=timezone)
+def _done() -> EmptyOperator:
+    """A run takes its colour from its last tasks. With `alert` alone, a delivered alert would turn it green."""
+    return EmptyOperator(task_id="done", trigger_rule="none_failed")
 
 
 def _trigger_form() -> dict[str, Param]:

@@ -168,16 +168,9 @@ def alert(name: str) -> None:
     """Tell of a failure once its retries are spent. As a task of its own, it also covers one that was killed."""
     from graph_build.pipeline import notices, stages
 
-    instance = get_current_context()["ti"]
-    states = instance.get_task_states(dag_id=instance.dag_id, run_ids=[instance.run_id])[instance.run_id]
-    # Airflow names a mapped task's instance <task>_<index>.
-    failed, _, index = next((key for key, state in states.items() if state == "failed"), "plan").partition("_")
-    cause = instance.xcom_pull(task_ids=failed, key=FAILURE, map_indexes=int(index or -1)) or {
-        "message": "The task was stopped from outside, or ran out of memory or time. See its log in Airflow.",
-        "status": 1,
-    }
+    failed, cause = _failure()
     print(f"{names.FAILURE_MARK} {cause['status']} {cause['message']}")
-    shards = instance.xcom_pull(task_ids="plan")
+    shards = get_current_context()["ti"].xcom_pull(task_ids="plan")
     try:
         collection = Project.find().collection(name)
     except InputError:
@@ -191,6 +184,18 @@ def alert(name: str) -> None:
             notices.report_block(run, _ticket(shards[0]).build)
         else:
             notices.report_failure(run, failed, cause["message"])
+
+
+def _failure() -> tuple[str, dict[str, Any]]:
+    """The task of this run that failed, and the cause that it left."""
+    instance = get_current_context()["ti"]
+    states = instance.get_task_states(dag_id=instance.dag_id, run_ids=[instance.run_id])[instance.run_id]
+    # Airflow names a mapped task's instance <task>_<index>.
+    failed, _, index = next((key for key, state in states.items() if state == "failed"), "plan").partition("_")
+    return failed, instance.xcom_pull(task_ids=failed, key=FAILURE, map_indexes=int(index or -1)) or {
+        "message": "The task was stopped from outside, or ran out of memory or time. See its log in Airflow.",
+        "status": 1,
+    }
 
 
 def _stand_in(name: str) -> Collection:
@@ -211,3 +216,13 @@ def maintain() -> None:
         if failures := maintenance.maintain(None, task_environment(), print):
             transient = all(isinstance(failure, ServiceError) for failure in failures)
             raise (ServiceError if transient else GraphBuildError)(" ".join(map(str, failures)))
+
+
+@task(trigger_rule="one_failed")
+def alert_on_maintenance() -> None:
+    """Tell of a failure that maintenance could not tell of itself, as when it was killed. None is told twice."""
+    from graph_build.orchestration.connections import task_environment
+    from graph_build.pipeline import maintenance
+
+    with _reporting():
+        maintenance.report_failure(task_environment(), _failure()[1]["message"])

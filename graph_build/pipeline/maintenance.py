@@ -35,10 +35,15 @@ def maintain(config: Path | None, environment: Environment, say: Callable[[str],
     with Run(Collection(name=EVERYTHING), environment) as run:
         failures.extend(notices.attempt(look_after_all, run))
         if failures:
-            failures.extend(notices.attempt(notices.report_failure, run, "maintenance", " ".join(map(str, failures))))
+            failures.extend(notices.attempt(report_failure, environment, " ".join(map(str, failures))))
         else:
             failures.extend(notices.attempt(notices.forget, run))
     return failures
+
+
+def report_failure(environment: Environment, message: str) -> None:
+    with Run(Collection(name=EVERYTHING), environment) as run:
+        notices.report_failure(run, "maintenance", message)
 
 
 def _look_after(project: Project, name: str, environment: Environment, say: Callable[[str], None]) -> None:

@@ -35,9 +35,10 @@ def stored(airflow, query):
         return metadata.execute(query).fetchall()
 
 
-def trigger(airflow, dag="graph_build_xn--jk1bs5x", **form):
-    """The run's state, and each task's state and tries."""
-    line = [sys.executable, "-m", "airflow", "dags", "test", dag, "--conf", json.dumps(form)]
+def trigger(airflow, dag="graph_build_xn--jk1bs5x", fault="", **form):
+    """The run's state, and each task's state and tries. `fault` is code that runs first, in the tasks' process."""
+    script = f"{fault}\nfrom airflow.__main__ import main\nmain()"
+    line = [sys.executable, "-c", script, "dags", "test", dag, "--conf", json.dumps(form)]
     subprocess.run(line, env=airflow.variables(), capture_output=True, timeout=600)
     [(run, state)] = stored(airflow, "SELECT run_id, state FROM dag_run ORDER BY id DESC LIMIT 1")
     tasks = stored(airflow, f"SELECT task_id, state, try_number FROM task_instance WHERE run_id = '{run}'")
@@ -74,7 +75,7 @@ print(json.dumps({
             "graph_build.maintenance": False,
         },
         "schedule": ["0 3 * * *", "Asia/Seoul"],
-        "unwatched": ["alert", "announce"],
+        "unwatched": ["alert", "done"],
         "plugin": True,
         "heavy": [],
     }
@@ -134,6 +135,31 @@ def test_a_collections_life_through_its_dag(airflow, environment, database, monk
         assert "cron expression" in received[0]["message"]
         assert trigger(airflow, "graph_build.maintenance")[0] == "success"
     assert not (environment.home / "postgres").exists()
+
+
+def test_a_failed_announcement_and_a_stopped_maintenance_task_are_told_and_stay_red(airflow, environment, monkeypatch):
+    airflow.prepare()
+    build(environment, FAQS[:20], "상담")
+    # Like Airflow's timeout, this is no Exception, so the task can leave no cause behind.
+    faults = """
+from airflow.sdk.exceptions import AirflowTaskTerminated
+from graph_build.pipeline import maintenance, notices
+def stop(*_):
+    raise AirflowTaskTerminated
+maintenance.maintain = stop
+notices.report_success = lambda run: 1 / 0
+"""
+    with webhook() as (url, received):
+        monkeypatch.setenv("GRAPH_BUILD_ALERT_URLS", url)
+        state, tasks = trigger(airflow, fault=faults)
+        assert (state, tasks["announce"][0], tasks["alert"][0]) == ("failed", "failed", "success")
+        state, tasks = trigger(airflow, "graph_build.maintenance", faults)
+        assert (state, tasks["maintain"][0], tasks["alert"][0]) == ("failed", "failed", "success")
+    announcement, maintenance = received
+    assert "announce" in announcement["title"]
+    assert "ZeroDivisionError" in announcement["message"]
+    assert "stopped from outside" in maintenance["message"]
+    assert "graph-build maintain" in maintenance["message"]
 
 
 def test_a_dead_neo4j_is_retried_and_told_once_and_the_build_stays_published(
