@@ -19,6 +19,7 @@ from graph_build.pipeline.ranking_audit import audit_ranking, with_golden
 from graph_build.pipeline.rejects import save_rejects
 from graph_build.pipeline.run import Run, Ticket
 from graph_build.quality import audit as quality
+from graph_build.quality.commands import ACCEPT
 from graph_build.quality.evidence import Evidence, Measurement
 from graph_build.search.golden import GOLDEN_TABLE
 from graph_build.store import builds, feedback, retention, statistics, tables
@@ -165,7 +166,7 @@ def describe_block(build: Build) -> str:
     live = f"Build {build.replaces} stays live" if build.replaces else "Nothing is published"
     return (
         f'The audit blocked build {build.id} of "{build.collection}": {failed}. {live}. If the change is intended, run '
-        f'`graph-build accept {build.collection} --build {build.id} --reason "..."`.'
+        f"`{ACCEPT.command(build.collection, build.id)}`."
     )
 
 
