@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from graph_build.config.audit import Threshold
 from graph_build.history import Check
 from graph_build.quality import apis, drift, faq, skills, structure
-from graph_build.quality.evidence import MAX_OFFENDERS, Evidence, Measure, Measurement
+from graph_build.quality.evidence import MAX_OFFENDERS, Evidence, Measure, Measurement, shorten
 from graph_build.quality.suites import Rule, load_rules, validate
 from graph_build.sources.privacy import mask
 
@@ -52,7 +52,7 @@ def measure(evidence: Evidence) -> dict[str, Measurement]:
 
 
 def _check(rule: Rule, measurement: Measurement, verdict: bool | None) -> Check:
-    offenders = [] if verdict else measurement.offenders[:MAX_OFFENDERS]
+    offenders = [] if verdict else [" ".join(str(one).split()) for one in measurement.offenders[:MAX_OFFENDERS] if one]
     return Check(
         name=rule.name,
         severity="blocking" if verdict is None else rule.severity,
@@ -62,5 +62,5 @@ def _check(rule: Rule, measurement: Measurement, verdict: bool | None) -> Check:
         maximum=rule.maximum,
         meaning=rule.meaning,
         # Masked before it is cut, since half a number is no longer recognised.
-        offenders=[mask(" ".join(str(offender).split()))[:MAX_OFFENDER_LENGTH] for offender in offenders if offender],
+        offenders=[shorten(mask(offender), MAX_OFFENDER_LENGTH) for offender in offenders],
     )

@@ -15,6 +15,12 @@ from graph_build.kind import EMPTY_ANSWER
 MAX_OFFENDERS = 5
 
 
+def shorten(text: str, limit: int) -> str:
+    """Cut in the middle: an offender's place comes first, and what is wrong with it last."""
+    head = (limit - 1) // 3
+    return text if len(text) <= limit else f"{text[:head]}…{text[len(text) - (limit - 1 - head) :]}"
+
+
 @dataclass(frozen=True)
 class Measurement:
     """A number and the worst examples behind it. A value of None could not be taken, and blocks the build."""

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 
 from graph_build.config.alerts import Language
 from graph_build.history import Check
+from graph_build.quality import commands, korean
+from graph_build.quality.evidence import shorten
 from graph_build.sources.privacy import mask
 
 if TYPE_CHECKING:
     from graph_build.quality.alerts import Alert
 
 # Chat services cut long messages, and the commands come last.
-MAX_CHECKS, MAX_EXAMPLES, MAX_EXAMPLE_LENGTH, MAX_ERROR_LENGTH = 3, 3, 80, 600
+MAX_CHECKS, MAX_EXAMPLES, MAX_EXAMPLE_LENGTH, MAX_ERROR_LENGTH = 3, 3, 120, 600
 
 _PHRASES = {
     "blocked": ("the audit blocked build {build}", "감사에서 빌드 {build} 차단"),
@@ -29,22 +31,6 @@ _PHRASES = {
     "examples": ("Examples: {examples}", "예: {examples}"),
     "more": ("Also failed: {names}", "그 밖에 통과하지 못한 검사: {names}"),
     "report": ("Report: {url}", "보고서: {url}"),
-    "status": ("See the builds", "빌드 현황 보기"),
-    "diff": ("See what changed", "바뀐 내용 보기"),
-    "build": ("Once the cause is fixed", "원인을 고친 뒤 다시 빌드"),
-    "accept": ("If the change is intended", "의도한 변경이면 승인"),
-    "rollback": ("To return to the build before", "이전 빌드로 되돌리기"),
-    "mirror": ("Once Neo4j is back", "Neo4j 복구 후 다시 동기화"),
-    "maintain": ("Once the cause is fixed", "원인을 고친 뒤 다시 실행"),
-}
-_COMMANDS = {
-    "status": "graph-build status {name}",
-    "diff": "graph-build diff {name}",
-    "build": "graph-build build --collection {name}",
-    "accept": 'graph-build accept {name} --build {build} --reason "..."',
-    "rollback": "graph-build rollback {name}",
-    "mirror": "graph-build mirror {name}",
-    "maintain": "graph-build maintain",
 }
 
 _CREDENTIALS = re.compile(
@@ -59,8 +45,7 @@ _FULL_WIDTH = ord("！") - ord("!")
 def inert(text: str, limit: int) -> str:
     """Text from a corpus or an error, as one short line without markup, credentials or personal numbers."""
     line = " ".join("".join(character if character.isprintable() else " " for character in text).split())
-    line = mask(_CREDENTIALS.sub("…", line))
-    line = line if len(line) <= limit else line[: limit - 1] + "…"
+    line = shorten(mask(_CREDENTIALS.sub("…", line)), limit)
     return _ACTIVE.sub(lambda match: chr(ord(match[0]) + _FULL_WIDTH), line)
 
 
@@ -80,7 +65,8 @@ def compose(alert: "Alert", language: Language) -> tuple[str, str]:
     if others := alert.checks[MAX_CHECKS:]:
         lines.append(_say(language, "more", names="; ".join(_verdict(check, language) for check in others)))
     for step in _next_steps(alert):
-        lines.append(f"{_say(language, step)}: {_COMMANDS[step].format(name=alert.collection, build=alert.build)}")
+        when = step.korean if language == "ko" else step.english
+        lines.append(f"{when}: {step.command(alert.collection, alert.build)}")
     if alert.report_url:
         lines.append(_say(language, "report", url=alert.report_url))
     # Markdown, which Teams reads, joins lines that no blank line parts.
@@ -88,8 +74,7 @@ def compose(alert: "Alert", language: Language) -> tuple[str, str]:
 
 
 def _say(language: Language, phrase: str, **values: object) -> str:
-    english, korean = _PHRASES[phrase]
-    return (korean if language == "ko" else english).format(**values)
+    return _PHRASES[phrase][language == "ko"].format(**values)
 
 
 def _verdict(check: Check, language: Language) -> str:
@@ -99,22 +84,24 @@ def _verdict(check: Check, language: Language) -> str:
 
 
 def _describe(check: Check, language: Language) -> list[str]:
-    # The suites give their meanings in English.
-    lines = [f"■ {_verdict(check, language)}" + (f". {check.meaning}" if check.meaning and language == "en" else "")]
-    if examples := [f"“{inert(offender, MAX_EXAMPLE_LENGTH)}”" for offender in check.offenders[:MAX_EXAMPLES]]:
+    meaning, offenders = check.meaning, check.offenders[:MAX_EXAMPLES]
+    if language == "ko":
+        meaning, offenders = korean.MEANINGS.get(check.name, ""), list(map(korean.translate, offenders))
+    lines = [f"■ {_verdict(check, language)}" + (meaning and f". {meaning}")]
+    if examples := [f"“{inert(offender, MAX_EXAMPLE_LENGTH)}”" for offender in offenders]:
         lines.append(_say(language, "examples", examples=", ".join(examples)))
     return lines
 
 
-def _next_steps(alert: "Alert") -> list[str]:
+def _next_steps(alert: "Alert") -> list[commands.Step]:
     match alert.event:
         case "blocked":
-            return ["status" if alert.live is None else "diff", "build", "accept"]
+            return [commands.STATUS if alert.live is None else commands.DIFF, commands.BUILD, commands.ACCEPT]
         case "warning":
-            return ["diff", "rollback"]
+            return [commands.DIFF, commands.ROLLBACK]
         case "recovered":
-            return ["status"]
+            return [commands.STATUS]
         case _ if alert.stage == "maintenance":  # it belongs to no one collection
-            return ["maintain"]
+            return [commands.MAINTAIN]
         case _:
-            return ["status", "mirror" if alert.stage == "mirror" else "build"]
+            return [commands.STATUS, commands.MIRROR if alert.stage == "mirror" else commands.BUILD]

@@ -17,8 +17,9 @@ from markupsafe import Markup
 from graph_build.config import Collection
 from graph_build.config.alerts import Language
 from graph_build.history import STORED_FINDINGS, Build
+from graph_build.quality import commands, korean
 from graph_build.report import plots
-from graph_build.report.names import COLUMNS, KOREAN_MEANINGS, NAMES
+from graph_build.report.names import COLUMNS, NAMES
 from graph_build.report.standing import Standing, edition, standing
 from graph_build.sources.privacy import mask
 
@@ -102,7 +103,10 @@ def _templates() -> jinja2.Environment:
         policy=POLICY,
         say=_say,
         name=_name,
-        meanings=KOREAN_MEANINGS,
+        remark=_remark,
+        names=NAMES,
+        meanings=korean.MEANINGS,
+        steps_after_a_block=(commands.BUILD, commands.ACCEPT),
         finding_rows=STORED_FINDINGS,
         plots=plots,
         standing=standing,
@@ -119,17 +123,21 @@ def _masked(value: object) -> object:
     return text if len(text) <= MAX_TEXT_LENGTH else text[: MAX_TEXT_LENGTH - 1] + "…"
 
 
-def _say(english: str, korean: str, *values: object) -> Markup:
+def _say(english: str, in_korean: str, *values: object) -> Markup:
     """Both wordings, of which the style sheet shows one."""
     if values:
-        english, korean = (Markup(wording).format(*map(_masked, values)) for wording in (english, korean))
-    return Markup('<span class="en" lang="en">{}</span><span class="ko" lang="ko">{}</span>').format(english, korean)
+        english, in_korean = (Markup(wording).format(*map(_masked, values)) for wording in (english, in_korean))
+    return Markup('<span class="en" lang="en">{}</span><span class="ko" lang="ko">{}</span>').format(english, in_korean)
 
 
-def _name(key: str, *, heading: bool = True) -> str:
-    if key in NAMES:
-        return _say(*NAMES[key])
-    return key.replace("_", " ").capitalize() if heading else key
+def _remark(text: str) -> str:
+    """What a builder or a check says of an offender."""
+    translated = korean.translate(text)
+    return text if translated == text else _say("{0}", "{1}", text, translated)
+
+
+def _name(key: str) -> str:
+    return _say(*NAMES[key]) if key in NAMES else key.replace("_", " ").capitalize()
 
 
 def _shown(value: object) -> str:

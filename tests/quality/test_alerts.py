@@ -257,6 +257,13 @@ def test_every_event_names_its_next_command(alert, command, language):
     assert bool(re.search("[가-힣]", title.replace("대출", ""))) == (language == "ko")
 
 
+def test_a_korean_alert_says_in_korean_what_is_wrong_however_long_the_place():
+    offender = f"/{'folder/' * 20}faq.csv, line 14: the answer is empty"
+    body = compose(blocked(check("rejected_row_share", offenders=[offender])), "ko")[1]
+    assert "쓰지 못한 원본 행의 비율" in body
+    assert "faq.csv, 14행: 답변이 비어 있습니다”" in body
+
+
 def test_an_error_is_quoted_without_credentials_or_personal_numbers():
     error = "postgresql://me:hun@ter@db/x failed; password='hunter two' near 900101-1234568 in my_faq.csv"
     body = compose(failed(error=error), "en")[1]

@@ -12,9 +12,6 @@ from graph_build.config import Collection
 from graph_build.history import Build, Check
 from graph_build.pipeline import operations
 from graph_build.pipeline.run import Run
-from graph_build.quality.audit import KIND_MEASURES
-from graph_build.quality.suites import load_rules
-from graph_build.report.names import KOREAN_MEANINGS
 from graph_build.report.pages import Summary, overview_page, report_page
 from tests.product import FAQS, build
 
@@ -95,8 +92,16 @@ def test_other_kinds_of_graph_have_reports_too(environment, page, checkout, tmp_
     assert page.locator("#finding-report_errors").count() == 0
 
 
-def test_every_check_has_its_meaning_in_korean():
-    assert {rule.name for kind in KIND_MEASURES for rule in load_rules(kind, {})} == KOREAN_MEANINGS.keys()
+def test_defects_and_rejected_rows_are_in_the_language_of_the_page(environment, page):
+    build(environment, [["999", "", "빈 질문", ""], *FAQS[:20], ["998", *FAQS[0][1:]]])
+    show(page, environment, 1)
+    parts = ("#checks", "#finding-defects", "#finding-rejected_rows")
+    checks, defects, rejected = map(page.inner_text, parts)
+    assert "문서 1의 질문·답변과 똑같습니다." in defects and "문서 1의 질문·답변과 똑같습니다." in checks
+    assert "faq.csv, 2행" in rejected and "답변이 비어 있습니다" in rejected
+    assert "answer is" not in checks + defects + rejected
+    page.get_by_text("English").click()
+    assert "the answer is empty" in page.inner_text(parts[2]) and "2행" not in page.inner_text(parts[2])
 
 
 def record(state, **fields):
