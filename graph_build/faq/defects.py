@@ -52,7 +52,9 @@ def _empty_answers(sequence: WordSequence, documents: int) -> Defects:
 def _personal_numbers(documents: pl.DataFrame) -> Defects:
     for column, part in (("title", "question"), ("text", "answer")):
         for row in documents[column].str.contains(PERSONAL_NUMBER).arg_true():
-            yield row, "personal_number", f"The {part} holds what looks like a resident registration or card number."
+            if mask(text := documents[column][row]) != text:
+                detail = f"The {part} holds what looks like a resident registration or card number."
+                yield row, "personal_number", detail
 
 
 def find_defects(tables: Tables, sequence: WordSequence, entities: Entities) -> pl.DataFrame:
