@@ -1,6 +1,7 @@
 """Find answers that are about something other than their question."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,13 +19,25 @@ POOR_FIT, DOUBTFUL_FIT = 0.3, 0.6
 SMALL_CORPUS = 100
 # Where more answers than this share no noun with their question, only those that are far from every question count.
 MAX_UNRELATED_SHARE, FOREIGN_COSINE = 0.02, 0.1
+# An answer from elsewhere: the rest of the FAQ knows less than this share as many of its nouns as is usual.
+ALIEN_SHARE = 0.25
+# A smaller FAQ than this says too little about its own wording to judge a borderline case, and most clean ones have
+# one. There, borderline cases count only beside one whose log odds are clear.
+LARGE_CORPUS, CLEAR_ODDS = 250, 1
 MIN_QUESTION_NOUNS, MIN_ANSWER_NOUNS = 2, 5
 SIMILAR_QUESTIONS = 5
 # A noun in more texts than this points at none of them, and would make the comparisons quadratic.
 MAX_SPREAD = 500
 _BLOCK = 2_000
 
-Verdicts = Iterator[tuple[int, str]]
+
+class _Suspect(NamedTuple):
+    document: int
+    detail: str
+    is_clear: bool
+
+
+_Suspects = Iterator[_Suspect]
 
 
 def _nouns(sequence: WordSequence, documents: int) -> tuple[pl.Series, sparse.csr_array, sparse.csr_array]:
@@ -116,7 +129,7 @@ class _Comparison:
 
 
 # The factors in the next two functions are logistic regressions on real FAQs in which answers had been moved.
-def _exchanged(compared: _Comparison, ids: pl.Series) -> Verdicts:
+def _exchanged(compared: _Comparison, ids: pl.Series) -> _Suspects:
     """Two answers each fit the other's question and not their own."""
     doubtful = np.flatnonzero((compared.fit < DOUBTFUL_FIT) & compared.filled)
     fits = compared.fits(doubtful)
@@ -125,29 +138,32 @@ def _exchanged(compared: _Comparison, ids: pl.Series) -> Verdicts:
     odds = (6 * mutual.data - 8 * (compared.fit[one] + compared.fit[other]) - 5 * compared.poor_share - 0.5).round(9)
     likely = np.flatnonzero(odds > 0)
     likely = likely[np.lexsort((other[likely], odds[likely]))]
-    partners = dict(zip(one[likely].tolist(), other[likely].tolist(), strict=True))
+    best = dict(zip(one[likely].tolist(), likely.tolist(), strict=True))
+    partners = {document: int(other[pair]) for document, pair in best.items()}
     for document, partner in partners.items():
         if partners.get(partner) == document:
-            yield document, f"The answer seems to have changed places with that of {ids[partner]}."
+            detail = f"The answer seems to have changed places with that of {ids[partner]}."
+            yield _Suspect(document, detail, odds[best[document]] > CLEAR_ODDS)
 
 
-def _astray(compared: _Comparison) -> Verdicts:
+def _astray(compared: _Comparison) -> _Suspects:
     """An answer misses its question, and is unlike the answers to similar questions."""
     odds = -5 * compared.fit - 0.16 * np.maximum(compared.echo, -10) - 5 * compared.poor_share - 0.2
     suspects = np.flatnonzero((odds > -1) & compared.filled)
     nearest, precedent = compared.precedents(suspects)
-    for document in suspects[odds[suspects] + nearest - 6 * precedent > 0].tolist():
-        yield document, "The answer is about something else than the question."
+    for document, likelihood in zip(suspects.tolist(), odds[suspects] + nearest - 6 * precedent, strict=True):
+        if likelihood > 0:
+            yield _Suspect(document, "The answer is about something else than the question.", likelihood > CLEAR_ODDS)
 
 
-def _copied(compared: _Comparison, documents: pl.DataFrame) -> Verdicts:
+def _copied(compared: _Comparison, documents: pl.DataFrame) -> _Suspects:
     """An answer that does not fit here also stands under a question that it fits."""
     rows = documents.select("id", answer=pl.col("text").hash(), fit=compared.fit).with_row_index("row")
     homes = rows.filter(pl.col("fit") >= DOUBTFUL_FIT).unique("answer", keep="first")
     # An answer that many questions share, such as a referral to a call centre, is meant for all of them.
     strays = rows.filter(pl.col("fit") < POOR_FIT / 2, pl.len().over("answer") == 2)
     for document, home in strays.join(homes, on="answer").select("row", "id_right").rows():
-        yield document, f"The answer is a copy of that of {home}, and does not fit this question."
+        yield _Suspect(document, f"The answer is a copy of that of {home}, and does not fit this question.", True)
 
 
 def _unrelated(compared: _Comparison, nouns: pl.Series, documents: pl.DataFrame) -> Iterator[int]:
@@ -161,19 +177,29 @@ def _unrelated(compared: _Comparison, nouns: pl.Series, documents: pl.DataFrame)
             yield document
 
 
+def _is_alien(questions: sparse.csr_array, answers: sparse.csr_array) -> np.ndarray:
+    known = answers.astype(np.bool_) @ (_spread(questions + answers) > 1).astype(np.float64)
+    known /= np.maximum(np.diff(answers.indptr), 1)
+    return np.asarray(known < ALIEN_SHARE * np.median(known))
+
+
 def misplaced_answers(sequence: WordSequence, documents: pl.DataFrame) -> dict[int, str]:
     nouns, questions, answers = _nouns(sequence, documents.height)
     compared = _Comparison(questions, answers)
-    verdicts = dict([*_astray(compared), *_copied(compared, documents), *_exchanged(compared, documents["id"])])
-    unrelated = set(_unrelated(compared, nouns, documents)) - verdicts.keys()
+    found = [*_astray(compared), *_copied(compared, documents), *_exchanged(compared, documents["id"])]
+    unrelated = set(_unrelated(compared, nouns, documents)) - {suspect.document for suspect in found}
     foreign = {document for document in unrelated if compared.best_question[document] < FOREIGN_COSINE}
-    for suspects in (foreign, unrelated):
-        if len(suspects) <= max(1, MAX_UNRELATED_SHARE * documents.height):
-            verdicts |= dict.fromkeys(suspects, "The answer has no noun in common with the question.")
-    return verdicts
+    for rows in (unrelated, foreign):
+        if rows and len(rows) <= max(1, MAX_UNRELATED_SHARE * documents.height):
+            alien = _is_alien(questions, answers)
+            found += [_Suspect(row, "The answer has no noun in common with the question.", alien[row]) for row in rows]
+            break
+    if documents.height < LARGE_CORPUS and not any(suspect.is_clear for suspect in found):
+        return {}
+    return {suspect.document: suspect.detail for suspect in found}
 
 
-def other_products(entities: Entities, documents: pl.DataFrame) -> Verdicts:
+def other_products(entities: Entities, documents: pl.DataFrame) -> Iterator[tuple[int, str]]:
     """The question names one product, and the answer only another, which has questions of its own."""
     table = entities.table.with_row_index("entity")
     products = table.filter(pl.col("type") == "product", ~pl.col("key").str.contains("서비스$|솔루션$"))

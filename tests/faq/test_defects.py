@@ -2,6 +2,8 @@ import random
 
 import pytest
 
+from tests.product import FAQS
+
 
 def test_exchanged_answers_are_found_and_the_rest_left_alone(build, sample):
     rows = sample.corpus.records.select("title", "text").rows()
@@ -46,11 +48,15 @@ def test_an_answer_about_another_product_is_found(build):
     assert "about 오토리스, and the answer about 신용대출" in built.defects("title_mismatch")["000"]
 
 
-def test_an_answer_that_shares_no_noun_with_its_question_is_found(build):
-    built = build(
-        [("예금의 금리는?", "차량의 번호판과 타이어는 정비소에서 교체와 점검을 받습니다."), ("적금?", "적금")]
-    )
-    assert list(built.defects("title_mismatch")) == ["000"]
+@pytest.mark.parametrize("size", [8, 30, 60, 85, 103])
+def test_a_small_clean_faq_has_no_mismatch(build, size):
+    assert build([(question, answer) for _, _, question, answer in FAQS[:size]]).defects("title_mismatch") == {}
+
+
+def test_one_exchange_is_found_in_a_small_faq(build):
+    rows = [[question, answer] for _, _, question, answer in FAQS[:60]]
+    rows[20][1], rows[50][1] = rows[50][1], rows[20][1]
+    assert {"020", "050"} <= build(rows).defects("title_mismatch").keys()
 
 
 def test_duplicates_and_conflicts_are_told_apart(build):
@@ -79,3 +85,7 @@ def test_personal_numbers_are_reported_and_never_repeated(build):
     assert list(built.defects("personal_number")) == ["000"]
     shown = "".join(finding.write_csv() for finding in built.graph.findings.values()) + "".join(built.entities)
     assert "1234567" not in shown and "1111" not in shown
+
+
+def test_an_id_that_is_a_digest_is_no_personal_number(build):
+    assert build([("문의 번호는?", "문의 번호는 ab9001011234567c 꼴입니다.")]).defects("personal_number") == {}
