@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from graph_build.errors import GraphBuildError, machine_errors
 from graph_build.pipeline.reports import report_link
 from graph_build.pipeline.run import Run
+from graph_build.pipeline.work import WorkFolder
 from graph_build.quality import alerts
 from graph_build.store import builds
 from graph_build.store.database import database_errors
@@ -30,6 +31,7 @@ class Told(BaseModel):
     trouble: set[str] = set()
     delivered: set[str] = set()
     trouble_since: datetime | None = None
+    noted_at: datetime = datetime.min.replace(tzinfo=UTC)
 
 
 def attempt(step: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> list[GraphBuildError]:
@@ -133,19 +135,31 @@ def _recall(run: Run) -> Told | None:
     """None if there is nobody to tell. Neither a dead database nor a dead work folder may silence an alert."""
     if not run.environment.alert_urls:
         return None
-    told = Told()
-    with contextlib.suppress(GraphBuildError, OSError, ValidationError):
-        told = Told.model_validate_json(run.work.read(f"alerts/{run.name}.json") or "{}")
+    usual, spare = _noted(run, lambda: run.work), _noted(run, lambda: _spare(run))
+    told = spare if spare.noted_at > usual.noted_at else usual
+    told.warned = told.warned or usual.warned  # the spare note was begun without the usual one
     with contextlib.suppress(GraphBuildError, OSError), database_errors():
         live = builds.live(run.database, run.name)
         told.live, told.last_good = live.id if live else None, builds.collections(run.database).get(run.name)
     return told
 
 
+def _noted(run: Run, folder: Callable[[], WorkFolder]) -> Told:
+    with contextlib.suppress(GraphBuildError, OSError, ValidationError):
+        return Told.model_validate_json(folder().read(f"alerts/{run.name}.json") or "{}")
+    return Told()
+
+
+def _spare(run: Run) -> WorkFolder:
+    """On this machine, for as long as the work folder is down."""
+    return WorkFolder(str(run.environment.home / "spare"))
+
+
 def _remember(run: Run, told: Told) -> None:
-    try:
-        with machine_errors():
-            run.work.write(f"alerts/{run.name}.json", told.model_dump_json().encode())
-    except GraphBuildError as error:
+    told.noted_at = datetime.now(UTC)
+    name, note = f"{run.name}.json", told.model_dump_json().encode()
+    if not attempt(lambda: run.work.write(f"alerts/{name}", note)):
+        attempt(_spare(run).remove, "alerts", unless=lambda other: other != name)
+    elif failures := attempt(_spare(run).write, f"alerts/{name}", note):
         # Not a ServiceError, because each retry would send the alert again.
-        raise GraphBuildError(f"The next run may repeat an alert, which could not be noted as sent: {error}") from None
+        raise GraphBuildError(f"The next run may repeat an alert, which could not be noted as sent: {failures[0]}")

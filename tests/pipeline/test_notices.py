@@ -142,7 +142,7 @@ def test_an_unexpected_failure_after_publishing_is_told(watched, monkeypatch):
     assert "hunter2" not in str(alert)
 
 
-def test_a_dead_object_store_silences_no_alert_and_has_none_retried(watched, dead_address, monkeypatch):
+def test_a_dead_object_store_is_told_once(watched, dead_address, monkeypatch):
     environment, take = watched
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
@@ -154,12 +154,38 @@ def test_a_dead_object_store_silences_no_alert_and_has_none_retried(watched, dea
     monkeypatch.setattr("s3fs.S3FileSystem.cachable", False)
     monkeypatch.setattr("s3fs.S3FileSystem.retries", 1)
     remote = replace(environment, work_url="s3://bucket/work")
-    with pytest.raises(ServiceError, match="GRAPH_BUILD_WORK_URL"):
-        build(remote, GOOD)
+    for _ in range(2):
+        with pytest.raises(ServiceError, match="GRAPH_BUILD_WORK_URL"):
+            build(remote, GOOD)
     assert types(take()) == ["failure"]
-    with faq_run(remote) as run, pytest.raises(GraphBuildError, match="may repeat") as failure:
+
+
+def test_each_outage_of_the_work_folder_is_told_once_and_no_old_warning_after_it(watched):
+    environment, take = watched
+    build(environment, WITH_A_DUPLICATE)
+    take()
+    work = environment.home / "work"
+    for _ in range(2):
+        aside = work.rename(environment.home / "aside")
+        work.touch()
+        for _ in range(2):
+            with pytest.raises(ServiceError):
+                build(environment, [*GOOD, ["998", "", "빈 질문", ""]])
+        assert types(take()) == ["failure"]
+        work.unlink()
+        aside.rename(work)
+        build(environment, WITH_A_DUPLICATE)
+        assert types(take()) == ["success"]
+
+
+def test_an_alert_that_can_be_noted_nowhere_is_sent_and_not_retried(watched, tmp_path):
+    environment, take = watched
+    (file := tmp_path / "file").touch()
+    nowhere = replace(environment, home=file, work_url=str(file))
+    with faq_run(nowhere) as run, pytest.raises(GraphBuildError, match="may repeat") as failure:
         notices.report_failure(run, "plan", "down")
     assert not isinstance(failure.value, ServiceError)
+    assert types(take()) == ["failure"]
 
 
 def test_without_the_file_a_collection_keeps_its_settings_but_not_those_of_a_dry_run(environment, database):
