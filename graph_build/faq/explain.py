@@ -1,5 +1,6 @@
 """Why a term is, or is not, an entity of a collection."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -10,7 +11,7 @@ from graph_build.faq.assemble import weigh
 from graph_build.faq.entities import find_entities
 from graph_build.faq.kind import KIND
 from graph_build.faq.sequence import Reader, dictionary_of, resolve, term_key
-from graph_build.kind import Shard
+from graph_build.kind import Shard, Tables
 from graph_build.korean.reader import Word
 from graph_build.sources.text import normalise
 
@@ -41,13 +42,17 @@ def _why_not(words: list[Word]) -> str:
     return "the collection does not use it as a term of its own"
 
 
-def explain_term(term: str, collection: Collection, known: pl.DataFrame | None = None) -> Explanation:
-    """Explain from the collection's sources as they are now. `known`, an earlier analysis, saves most of the time."""
+def explain_term(
+    term: str, collection: Collection, cached: Callable[[Tables], pl.DataFrame | None] = lambda _: None
+) -> Explanation:
+    """Explain from the collection's sources as they are now. `cached` gives what a build has already analysed."""
+    if collection.kind != KIND.schema.name:
+        raise InputError(f'"{collection.name}" is a graph of the kind "{collection.kind}". Only FAQs have terms.')
     term = normalise(term).strip()
     if not any(map(str.isalnum, term)):
         raise InputError("The term has no letters or digits. Give one such as 중도해지.")
     tables = KIND.prepare(KIND.read(collection), collection)
-    found = find_entities(tables, resolve(tables, KIND.analyser.run(tables, known, Shard(), lambda *_: None)))
+    found = find_entities(tables, resolve(tables, KIND.analyser.run(tables, cached(tables), Shard(), lambda *_: None)))
     words = Reader(dictionary_of(tables)).read(term)
     morphemes = [f"{form}/{tag}" for word in words for form, tag, *_ in word.reading.morphemes]
     explanation = Explanation(term, _why_not(words), morphemes)
