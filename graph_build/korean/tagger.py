@@ -11,6 +11,8 @@ from graph_build.korean.words import CLOSE, OPEN, SPACE
 
 # A second analysis whose log-probability is within this of the first could win in context.
 AMBIGUITY_MARGIN = 4.0
+# A longer word is its own context: neighbours mend its reading no oftener than they spoil it.
+MAX_AMBIGUOUS_LENGTH = 5
 # Alone, 수도 is a city beyond doubt. After 할 it is a bound noun and a particle.
 _BOUND_NOUN = re.compile("[수바줄데지리등중전건](?:[도가의인일]|이다)")
 
@@ -75,12 +77,15 @@ class Tagger:
     def read_alone(self, words: Sequence[str]) -> Iterator[tuple[Reading, bool]]:
         """Each word's likeliest reading, and whether it is ambiguous."""
         foreign = [read_foreign(word) for word in words]
-        analyses = self._analyse([word for word, known in zip(words, foreign, strict=True) if not known], 2)
+        korean = [word for word, known in zip(words, foreign, strict=True) if not known]
+        # A second analysis costs half as much again.
+        short = self._analyse([word for word in korean if len(word) <= MAX_AMBIGUOUS_LENGTH], 2)
+        long = self._analyse([word for word in korean if len(word) > MAX_AMBIGUOUS_LENGTH], 1)
         for word, known in zip(words, foreign, strict=True):
             if known:
                 yield known, False
                 continue
-            (tokens, best), *others = next(analyses)
+            (tokens, best), *others = next(short if len(word) <= MAX_AMBIGUOUS_LENGTH else long)
             reading = _read(tokens, word)
             ambiguous = bool(_BOUND_NOUN.fullmatch(word))
             for rival, score in others:
