@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import faqs, kinds
+from benchmarks import faqs, interfaces, kinds, planner, sharding
 from benchmarks.bench import Bench
 
 PARTS: dict[str, Callable[[Bench], None]] = {
@@ -19,6 +19,9 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         faqs.faq,
         faqs.large,
         faqs.growth,
+        interfaces.interfaces,
+        planner.neighbours,
+        sharding.shards,
         kinds.tools,
     )
 }

@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -25,12 +25,9 @@ def free_ports(count):
         return [each.getsockname()[1] for each in sockets]
 
 
-@pytest.fixture(scope="session")
-def neo4j_url(tmp_path_factory):
-    if url := os.environ.get("GRAPH_BUILD_TEST_NEO4J_URL"):
-        yield url
-        return
-    folder = tmp_path_factory.mktemp("bolt")
+@contextmanager
+def running(folder):
+    """Yields the URL and the process id of a server that keeps its files in the folder."""
     bolt_port, http_port = free_ports(2)
     command = [sys.executable, "-P", __file__, str(bolt_port), str(http_port)]
     with (
@@ -38,7 +35,16 @@ def neo4j_url(tmp_path_factory):
         subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log) as server,
     ):
         assert server.stdout.readline() == b"ready\n", (folder / "server.log").read_text()
-        yield f"bolt://root:{quote(PASSWORD, safe='')}@127.0.0.1:{bolt_port}/graphs"
+        yield f"bolt://root:{quote(PASSWORD, safe='')}@127.0.0.1:{bolt_port}/graphs", server.pid
+
+
+@pytest.fixture(scope="session")
+def neo4j_url(tmp_path_factory):
+    if url := os.environ.get("GRAPH_BUILD_TEST_NEO4J_URL"):
+        yield url
+    else:
+        with running(tmp_path_factory.mktemp("bolt")) as (url, _):
+            yield url
 
 
 @pytest.fixture(scope="session")

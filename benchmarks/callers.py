@@ -1,0 +1,130 @@
+"""A user's program for each interface of a running process. Each function here runs apart."""
+
+import http.client
+import json
+import os
+import random
+import re
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import psutil
+
+COMMAND = [sys.executable, "-m", "graph_build"]
+CALLS = 100
+
+Call = Callable[[str, dict[str, str]], object]
+
+
+@contextmanager
+def _python() -> Iterator[Call]:
+    import graph_build
+
+    with graph_build.Client() as client:
+        yield lambda feature, arguments: getattr(client, feature)("faq", **arguments)
+
+
+@contextmanager
+def _http() -> Iterator[Call]:
+    def call(feature: str, arguments: dict[str, str]) -> object:
+        path = "/api/collections/faq" + ("" if feature == "status" else f"/{feature}")
+        if "question" in arguments:
+            connection.request("POST", path, json.dumps(arguments).encode(), {"Content-Type": "application/json"})
+        else:
+            connection.request("GET", f"{path}?{urlencode(arguments)}")
+        response = connection.getresponse()
+        assert response.status == 200, response.read()
+        return json.load(response)
+
+    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout
+            port = int(re.findall(r":(\d+)/", server.stdout.readline())[0])
+            connection = http.client.HTTPConnection("127.0.0.1", port)
+            yield call
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def _mcp() -> Iterator[Call]:
+    """Bare JSON-RPC, so that the time is the server's."""
+
+    def send(method: str, **message: object) -> Any:
+        assert server.stdin
+        assert server.stdout
+        print(json.dumps({"jsonrpc": "2.0", "method": method, **message}), file=server.stdin, flush=True)
+        return json.loads(server.stdout.readline())["result"] if "id" in message else None
+
+    def call(feature: str, arguments: dict[str, str]) -> object:
+        tool = {"evidence": "search", "neighbours": "look_up"}[feature]
+        result = send("tools/call", id=1, params={"name": tool, "arguments": {"collection": "faq", **arguments}})
+        assert not result.get("isError"), result
+        return result
+
+    with subprocess.Popen([*COMMAND, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        who = {"name": "benchmark", "version": "1"}
+        send("initialize", id=0, params={"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": who})
+        send("notifications/initialized")
+        yield call
+
+
+def choose_calls() -> dict[str, list[dict[str, str]]]:
+    """Arguments for each feature, from among the best connected documents and entities, which cost most."""
+    import graph_build
+
+    with graph_build.Client() as client:
+        documents, entities = (
+            [node.label for node in random.Random(0).sample(client.find("faq", kind=kind, limit=1000), CALLS)]
+            for kind in ("Document", "Entity")
+        )
+        edges = [client.neighbours("faq", entity, 1).edges[0] for entity in entities]
+    return {
+        **{feature: [{"question": title} for title in documents] for feature in ("evidence", "search")},
+        **{feature: [{"name": entity} for entity in entities] for feature in ("neighbours", "entity")},
+        "find": [{"text": entity} for entity in entities],
+        "sentences": [{"source": edge.source, "target": edge.target} for edge in edges],
+        **{feature: [{}] * CALLS for feature in ("topics", "status")},
+    }
+
+
+def time_calls(interface: str, file: str) -> dict[str, list[float]]:
+    """Milliseconds: from the start to the first answer, and then the median of each feature that the interface has."""
+    calls: Mapping[str, list[dict[str, str]]] = json.loads(Path(file).read_text(encoding="utf-8"))
+    started = time.perf_counter()
+    with {"Python": _python, "HTTP": _http, "MCP": _mcp}[interface]() as call:
+        call("evidence", calls["evidence"][0])
+        medians = {"start to first answer": [1000 * (time.perf_counter() - started)]}
+        for feature in ("evidence", "neighbours") if interface == "MCP" else calls:
+            seconds = []
+            for arguments in calls[feature]:
+                started = time.perf_counter()
+                call(feature, arguments)
+                seconds.append(time.perf_counter() - started)
+            medians[feature] = [1000 * statistics.median(seconds)]
+    return medians
+
+
+def time_mirror(folder: str) -> dict[str, list[float]]:
+    """Wall and CPU seconds of each command, and the Bolt server's CPU seconds. The collection has two builds."""
+    steps = {"First sync": "mirror", "Nothing changed": "mirror", "Rollback of a 1% edit": "rollback"}
+    costs = {}
+    # By name, because the tests have no type annotations.
+    with import_module("tests.bolt_server").running(Path(folder)) as (url, server):
+
+        def clocks() -> tuple[float, float, float]:
+            return time.perf_counter(), sum(os.times()[2:4]), sum(psutil.Process(server).cpu_times()[:2])
+
+        for name, command in steps.items():
+            before, variables = clocks(), os.environ | {"GRAPH_BUILD_NEO4J_URL": url}
+            subprocess.run([*COMMAND, command, "faq"], env=variables, stdout=subprocess.DEVNULL, check=True)
+            costs[name] = [now - then for now, then in zip(clocks(), before, strict=True)]
+    return costs

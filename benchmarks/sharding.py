@@ -1,0 +1,83 @@
+"""What each task of the DAG costs as a process of its own, without Airflow's share."""
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from benchmarks.apart import apart, figures
+from benchmarks.bench import Bench
+from graph_build.config import Collection, Environment
+from graph_build.faq.analysis import read_alone
+from graph_build.pipeline import stages
+from graph_build.pipeline.run import Run, Ticket
+
+SIZES = (10_000, 50_000)
+ANSWER_LENGTH = 300
+SHARDS = 4
+# One of so many has next to nothing to analyse, and so shows what any shard costs.
+MOST_SHARDS = 1_024
+
+
+def shards(bench: Bench) -> None:
+    """No real set is large enough, so each FAQ is a real question with a passage of its own from a court decision."""
+    questions = bench.records("faq/kca_consumer")["title"]
+    text = " ".join(bench.records("throughput/court_decisions")["text"])
+    columns = []
+    for size in SIZES:
+        rows = [
+            (f"{n}", f"{questions[n % len(questions)]} {n}", text[n * ANSWER_LENGTH : (n + 1) * ANSWER_LENGTH])
+            for n in range(size)
+        ]
+        columns.append(_tasks(bench, f"{size}", pl.DataFrame(rows, ["_id", "title", "text"], orient="row")))
+    # The slope leaves out what a process costs whatever its input.
+    thousands = (SIZES[1] - SIZES[0]) / 1000
+    figures(
+        "The DAG's tasks",
+        [*(f"{size:,} FAQs" for size in SIZES), "Each further 1,000"],
+        (
+            (name, [small, columns[1][name], (columns[1][name] - small) / thousands])
+            for name, small in columns[0].items()
+        ),
+    )
+
+
+def _tasks(bench: Bench, home: str, records: pl.DataFrame) -> dict[str, float]:
+    source = bench.save("faqs", records)
+    plan = apart(bench, home, run_task, source, "plan")
+    ticket = Ticket(**json.loads(plan.output))
+
+    def task(name: str, *shard: int, shards: int = SHARDS) -> Any:
+        return apart(bench, home, run_task, source, name, json.dumps(asdict(replace(ticket, shards=shards))), *shard)
+
+    idle = task("analyse", 0, shards=MOST_SHARDS)
+    busy = [task("analyse", shard) for shard in range(SHARDS)]
+    costs = {"plan": plan, "A shard with next to no words": idle, f"One of {SHARDS} shards": busy[0]}
+    costs |= {name: task(name) for name in ("assemble", "load", "refresh_statistics", "audit")}
+
+    folder = bench.scratch / home / "work" / "runs" / "faq" / ticket.folder
+    words = pl.read_parquet(folder / "analysis-*" / "rows.parquet").filter(read_alone()).height
+    analysing = sum(cost.cpu - idle.cpu for cost in busy)
+    return {
+        "Thousand distinct words": words / 1000,
+        "Analysis, without the fixed cost of its shards: CPU s": analysing,
+        **{f"{name}: CPU s": cost.cpu for name, cost in costs.items()},
+        **{f"{name}: peak MB": cost.megabytes for name, cost in costs.items()},
+        "Hand-over to every shard: MB": _megabytes(folder, "prepared"),
+        "Hand-over from all shards: MB": _megabytes(folder, "analysis-*"),
+        "Hand-over of graph and index: MB": _megabytes(folder, "graph") + _megabytes(folder, "artefacts"),
+    }
+
+
+def _megabytes(folder: Path, part: str) -> float:
+    return sum(file.stat().st_size for file in folder.glob(f"{part}/*")) / 1e6
+
+
+def run_task(source: str, name: str, ticket: str = "", *shard: str) -> dict[str, Any] | None:
+    with Run(Collection(name="faq", sources=[source]), Environment.read(), alone=False) as run:
+        if name == "plan":
+            return asdict(stages.plan(run))
+        getattr(stages, name)(run, Ticket(**json.loads(ticket)), *map(int, shard))
+    return None
