@@ -1,14 +1,17 @@
 """Reads graph-build.toml."""
 
+import difflib
 import os
+import re
 import tomllib
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from graph_build.config.collection import Collection
 from graph_build.errors import InputError
@@ -36,13 +39,13 @@ class Project:
             return cls()
         path = Path(named or FILE_NAME).expanduser().absolute()
         try:
-            document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            document = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}.") from None
         except UnicodeDecodeError:
             raise InputError(f"{path}: TOML files are UTF-8, and this one is not. Save it as UTF-8.") from None
         except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{path}: {error}.") from None
+            raise InputError(f"{path}: {error}.{_syntax_hint(text, str(error))}") from None
         entries = document.pop("collections", {})
         if document or not isinstance(entries, dict):
             stray = next(iter(document), "collections")
@@ -61,7 +64,7 @@ class Project:
         try:
             return Collection.model_validate({**settings, "name": name}, context={"folder": folder})
         except ValidationError as error:
-            raise InputError(f"{place}: {_describe(error)}.") from None
+            raise InputError(f"{place}: {'; '.join(map(_describe, error.errors()))}.") from None
 
 
 def _merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -74,13 +77,31 @@ def _merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, 
     return merged
 
 
-def _describe(error: ValidationError) -> str:
+def _syntax_hint(text: str, message: str) -> str:
+    """For the slips that the parser's words do not explain. The line is not quoted, since it may hold a secret."""
+    number = re.search(r"at line (\d+)", message)
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    if re.match(r"\s*\[collections\.[^\"'\]]*[^\x00-\x7f]", line):
+        return ' A name with Hangul goes in quotes: [collections."상담"].'
+    if "\\" in line:
+        return " Write a path with /, or put it in single quotes."
+    return ' Text goes in straight quotes: "faq.xlsx".' if message.startswith("Invalid value") else ""
+
+
+def _describe(fault: ErrorDetails) -> str:
     # Built from the parts, because pydantic's own text repeats the value, which may be a secret.
-    return "; ".join(
-        ".".join(map(str, fault["loc"]))
-        + ": "
-        + ("there is no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]).removeprefix(
-            "Value error, "
-        )
-        for fault in error.errors()
-    )
+    keys = list(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        near = difflib.get_close_matches(keys[-1], _keys_under(keys[0] if keys[1:] else None), n=1)
+        cause = "there is no such setting" + "".join(f" (did you mean {key}?)" for key in near)
+    elif fault["type"] == "model_type":
+        cause = f"this is a table, whose keys are {', '.join(_keys_under(keys[0]))}"
+    else:
+        cause = fault["msg"].removeprefix("Value error, ")
+    return f"{'.'.join(keys)}: {cause}"
+
+
+def _keys_under(table: str | None) -> list[str]:
+    declared = Collection.model_fields[table].annotation if table else Collection
+    models = (part for part in (declared, *get_args(declared)) if isinstance(part, type(BaseModel)))
+    return [key for model in models for key in model.model_fields if key != "name"]

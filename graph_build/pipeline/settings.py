@@ -15,7 +15,12 @@ def find_collection(name: str, config: Path | None, overrides: Mapping[str, Any]
     project, name = Project.find(config), collection_name(name)
     if name not in project.entries and not (overrides or {}).get("sources"):
         with connect(Environment.read()) as database:
-            project = as_last_built(database, name)
+            try:
+                project = as_last_built(database, name)
+            except InputError as error:
+                if project.entries:
+                    error.add_note(f"{project.path} has: {', '.join(project.entries)}.")
+                raise
     return project.collection(name, overrides)
 
 
