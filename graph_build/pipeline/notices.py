@@ -1,16 +1,14 @@
-"""Decides when an alert is due. What has been told is kept in the work folder, since PostgreSQL may be what failed."""
+"""Decides when an alert is due."""
 
 import contextlib
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import ParamSpec
 
-from pydantic import BaseModel, ValidationError
-
 from graph_build.errors import GraphBuildError, machine_errors
 from graph_build.pipeline.reports import report_link
 from graph_build.pipeline.run import Run
-from graph_build.pipeline.work import WorkFolder
+from graph_build.pipeline.told import Told, recall, remember
 from graph_build.quality import alerts
 from graph_build.store import builds
 from graph_build.store.database import database_errors
@@ -18,20 +16,6 @@ from graph_build.store.database import database_errors
 P = ParamSpec("P")
 # A failure in one of these leaves the build published, so it can mend without another build.
 AFTER_PUBLISHING = ("mirror", "retire")
-
-
-class Told(BaseModel):
-    """What a collection's readers know."""
-
-    live: int | None = None
-    last_good: datetime | None = None
-    # The last build whose warnings they have had.
-    warned: int | None = None
-    # Since the last recovery: the stages that have failed, and a digest for each alert and target.
-    trouble: set[str] = set()
-    delivered: set[str] = set()
-    trouble_since: datetime | None = None
-    noted_at: datetime = datetime.min.replace(tzinfo=UTC)
 
 
 def attempt(step: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> list[GraphBuildError]:
@@ -61,7 +45,7 @@ def alerting(run: Run) -> Iterator[None]:
 
 
 def report_failure(run: Run, stage: str, message: str) -> None:
-    if told := _recall(run):
+    if told := _known(run):
         alert = alerts.failed(run.name, stage, message, build=None, live=told.live, last_good=told.last_good)
         if stage == "announce":  # the build is well, so no recovery is to follow
             _deliver(run, told, alert)
@@ -70,7 +54,7 @@ def report_failure(run: Run, stage: str, message: str) -> None:
 
 
 def report_block(run: Run, number: int) -> None:
-    if told := _recall(run):
+    if told := _known(run):
         build = builds.get(run.database, run.name, number)
         alert = alerts.blocked(build, live=told.live, last_good=told.last_good, report_url=report_link(run, number))
         _tell_trouble(run, told, "audit", alert)
@@ -86,14 +70,14 @@ def report_if_stale(run: Run) -> bool:
     if not last_good and (now - builds.first_began(run.database, run.name)).total_seconds() < hours * 3600:
         return False
     alert = alerts.stale(run.name, live=live.id if live else None, last_good=last_good, now=now, after_hours=hours)
-    if alert and (told := _recall(run)):
+    if alert and (told := _known(run)):
         _tell_trouble(run, told, "stale", alert)
     return alert is not None
 
 
 def report_success(run: Run) -> None:
     """Tells of a recovery, and of the live build's new warnings. What is not delivered is still due next time."""
-    if not (told := _recall(run)):
+    if not (told := _known(run)):
         return
     live = builds.require_live(run.database, run.name)
     # A rollback or a mirror ends well too, but does not make up for a build that failed.
@@ -107,13 +91,13 @@ def report_success(run: Run) -> None:
         told.warned = live.id
     if not told.trouble:
         told.delivered = set()
-    _remember(run, told)
+    remember(run, told)
 
 
 def forget(run: Run) -> None:
     """Ends a spell of trouble that has no build to recover with, so that the next one is told again."""
     if run.environment.alert_urls:
-        _remember(run, Told())
+        remember(run, Told())
 
 
 def _tell_trouble(run: Run, told: Told, stage: str, alert: alerts.Alert) -> None:
@@ -126,40 +110,17 @@ def _deliver(run: Run, told: Told, alert: alerts.Alert) -> None:
     try:
         alerts.deliver(alert, run.environment.alert_urls, run.collection.alerts.language, told.delivered)
     except GraphBuildError:
-        attempt(_remember, run, told)
+        attempt(remember, run, told)
         raise
-    _remember(run, told)
+    remember(run, told)
 
 
-def _recall(run: Run) -> Told | None:
+def _known(run: Run) -> Told | None:
     """None if there is nobody to tell. Neither a dead database nor a dead work folder may silence an alert."""
     if not run.environment.alert_urls:
         return None
-    usual, spare = _noted(run, lambda: run.work), _noted(run, lambda: _spare(run))
-    told = spare if spare.noted_at > usual.noted_at else usual
-    told.warned = told.warned or usual.warned  # the spare note was begun without the usual one
+    told = recall(run)
     with contextlib.suppress(GraphBuildError, OSError), database_errors():
         live = builds.live(run.database, run.name)
         told.live, told.last_good = live.id if live else None, builds.collections(run.database).get(run.name)
     return told
-
-
-def _noted(run: Run, folder: Callable[[], WorkFolder]) -> Told:
-    with contextlib.suppress(GraphBuildError, OSError, ValidationError):
-        return Told.model_validate_json(folder().read(f"alerts/{run.name}.json") or "{}")
-    return Told()
-
-
-def _spare(run: Run) -> WorkFolder:
-    """On this machine, for as long as the work folder is down."""
-    return WorkFolder(str(run.environment.home / "spare"))
-
-
-def _remember(run: Run, told: Told) -> None:
-    told.noted_at = datetime.now(UTC)
-    name, note = f"{run.name}.json", told.model_dump_json().encode()
-    if not attempt(lambda: run.work.write(f"alerts/{name}", note)):
-        attempt(_spare(run).remove, "alerts", unless=lambda other: other != name)
-    elif failures := attempt(_spare(run).write, f"alerts/{name}", note):
-        # Not a ServiceError, because each retry would send the alert again.
-        raise GraphBuildError(f"The next run may repeat an alert, which could not be noted as sent: {failures[0]}")
