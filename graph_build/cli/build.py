@@ -138,7 +138,7 @@ def mirror(name: Name, config: ConfigFile = None) -> None:
     typer.echo(f'Neo4j holds the live build of "{name}".')
 
 
-@app.command()
+@app.command(short_help="Retire old builds, and alert on stale collections.")
 def maintain(config: ConfigFile = None) -> None:
     """Retire old builds and caches, vacuum, check plans, and alert on stale collections."""
     from graph_build.config import Environment

@@ -50,7 +50,10 @@ def feedback(
     file: Annotated[str | None, typer.Option("--file", metavar="FILE", help=f"Many, as lines of {LINE}.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Record which tools or skills were used together. The next build weighs its edges by it."""
+    """Record which tools or skills were used together.
+
+    The next build weighs its edges by it.
+    """
     if bool(used) == (file is not None):
         raise InputError("Give either the ids that were used, or --file FILE.")
     if failed and file is not None:

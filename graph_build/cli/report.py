@@ -12,7 +12,9 @@ from graph_build.cli.app import AsJson, Name, app, open_database, print_json
 def report(
     name: Name,
     number: Annotated[int | None, typer.Option("--build", help="The build. By default, the newest audited.")] = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default, its place in the work folder.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="By default, its place in the work folder.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a build's report as one HTML file, and print where it is."""

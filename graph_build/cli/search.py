@@ -1,4 +1,4 @@
-"""Commands that ask a build questions."""
+"""The command that asks a build questions."""
 
 import gc
 import os
@@ -16,10 +16,9 @@ if TYPE_CHECKING:
     from graph_build.search.results import Result
 
 PASSAGE_WIDTH = 300
-LISTED_QUESTIONS = 10
 
 
-def _open(name: str, number: int | None) -> "Searcher":
+def open_searcher(name: str, number: int | None) -> "Searcher":
     # One question is too little work to share out, and idle BLAS threads spin while the libraries load.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # it would only slow the imports
@@ -70,7 +69,9 @@ def _show_doubt(result: "Result", *, err: bool = False) -> None:
 @app.command()
 def search(
     name: Name,
-    question: Annotated[str | None, typer.Argument(help='A "quoted phrase" in it ranks first.')] = None,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="QUESTION", help='A "quoted phrase" in it ranks first.')
+    ] = None,
     k: Annotated[int, typer.Option("-k", help="How many documents.")] = 3,
     queries: Annotated[
         str | None, typer.Option(metavar="FILE", help='Many questions, as lines of {"_id", "text"}.')
@@ -85,11 +86,12 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Find the documents that answer a question."""
+    question = " ".join(words) if words else None
     if (question is None) == (queries is None):
-        raise InputError("Give either a question, in quotes, or --queries FILE.")
+        raise InputError('After the collection, give either a question or --queries FILE: search NAME "QUESTION".')
     if explain and evidence:
         raise InputError("--explain is about the ranking, and --evidence leaves hits out. Use one at a time.")
-    searcher = _open(name, number)
+    searcher = open_searcher(name, number)
     from graph_build.search.results import Evidence, Result
 
     warned: set[str] = set()
@@ -112,35 +114,3 @@ def search(
             _show_doubt(found.result, err=True)  # standard output is the prompt's text alone
         else:
             _show(found)
-
-
-@app.command()
-def evaluate(
-    name: Name,
-    golden: Annotated[
-        str | None, typer.Argument(help="A spreadsheet or a BEIR folder. By default, the configured one.")
-    ] = None,
-    number: BuildNumber = None,
-    as_json: AsJson = False,
-) -> None:
-    """Measure the ranking after each stage, on questions whose answers are known."""
-    searcher = _open(name, number)
-    report = searcher.evaluate(golden).as_json()
-    for warning in report["degraded"]:
-        typer.echo(warning, err=True)
-    if as_json:
-        print_json({"collection": name, "build": searcher.build.id} | report)
-        return
-    figures = ("hit@1", "hit@3", "mrr@10", "all@10")
-    typer.echo(f"{report['questions']:,} questions on build {searcher.build.id}\n")
-    typer.echo(f"{'after':<10}" + "".join(f"{figure:>8}" for figure in figures))
-    lists = {}
-    for stage in report["stages"]:
-        typer.echo(f"{stage['stage']:<10}" + "".join(f"{stage[figure]:>8.3f}" for figure in figures))
-        lists[f"Ranked lower after {stage['stage']}"] = [
-            f"#{row['before']} → #{row['after'] or '-'}  {row['question']}" for row in stage["broke"]
-        ]
-    for heading, lines in (lists | {"No document answers": report["unanswerable"]}).items():
-        if lines:
-            more = ["… (--json lists all)"] * (len(lines) > LISTED_QUESTIONS)
-            typer.echo("\n  ".join([f"\n{heading} ({len(lines):,}):", *lines[:LISTED_QUESTIONS], *more]))

@@ -25,6 +25,11 @@ VERDICTS = {
     "dry_run": ("passed the audit, and is not published: this was a dry run", "yellow"),
     "blocked": ("is blocked", "red"),
 }
+# What the counts of the other kinds are called. A skill is its graph's document and its entity at once.
+COUNTED = {
+    "api": {"documents": "APIs", "entities": "parameters", "edges": "edges"},
+    "skills": {"documents": "skills", "edges": "edges"},
+}
 
 
 def console() -> Console:
@@ -44,9 +49,7 @@ def show_build(build: Build, status: str, seconds: Mapping[str, float], *, detai
     verdict, colour = VERDICTS[status]
     out = console()
     out.print(Text(f'Build {build.id} of "{build.collection}" {verdict}.', style=f"bold {colour}"))
-    counts = " · ".join(
-        f"{n:,} {name}" for name in ("documents", "chunks", "entities", "edges") if (n := build.counts[name])
-    )
+    counts = " · ".join(f"{n:,} {word}" for key, word in _counted(build).items() if (n := build.counts[key]))
     sections: dict[str, Text | Table | str] = {"Graph": counts}
     if status != "unchanged" if details is None else details:
         top = [row for row in build.findings.get("top_terms", []) if not row["hub"]][:SHOWN_TERMS]
@@ -62,6 +65,10 @@ def show_build(build: Build, status: str, seconds: Mapping[str, float], *, detai
         if body:
             out.print()
             out.print(grid([[Text(f"{title:9}", style="bold"), body]]))
+
+
+def _counted(build: Build) -> Mapping[str, str]:
+    return COUNTED.get(build.kind) or {key: key for key in ("documents", "chunks", "entities", "edges")}
 
 
 def _flowing(items: Iterable[str]) -> str:
@@ -109,21 +116,22 @@ def show_history(live: Build | None, builds: list[Build]) -> None:
     out = console()
     name = builds[0].collection
     out.print(Text(f'"{name}": ' + (f"build {live.id} is live." if live else "nothing is published."), style="bold"))
-    table = Table("Build", "State", "Began", "Documents", "Entities", "Edges", "Notes", box=None)
-    table.columns[2].no_wrap, table.columns[-1].overflow = True, "fold"
+    counted = {key: word for key, word in _counted(builds[0]).items() if key != "chunks"}
+    table = Table("Build", "State", "Began", *(word[0].upper() + word[1:] for word in counted.values()), box=None)
+    notes = []
     for build in builds:
-        notes = [f"{check.name} {check.shown}" for check in build.checks if check.blocks]
-        notes += [f"accepted: {build.accepted_reason}"] if build.accepted_reason else []
         is_live = live is not None and build.id == live.id
         table.add_row(
             str(build.id),
             "live" if is_live else build.state,
             f"{build.started_at.astimezone():%Y-%m-%d %H:%M}",
-            *(f"{build.counts[key]:,}" if key in build.counts else "" for key in ("documents", "entities", "edges")),
-            "; ".join(notes),
+            *(f"{build.counts[key]:,}" if key in build.counts else "" for key in counted),
             style="green" if is_live else "red" if build.state in ("blocked", "failed") else None,
         )
-    out.print(table)
+        if blocks := ", ".join(f"{check.name} {check.shown}" for check in build.checks if check.blocks):
+            accepted = f"; accepted: {build.accepted_reason}" if build.accepted_reason else ""
+            notes.append(f"Build {build.id} failed {blocks}{accepted}")
+    out.print(table, *notes, sep="\n")
 
 
 def show_difference(difference: "Difference") -> None:
@@ -134,7 +142,7 @@ def show_difference(difference: "Difference") -> None:
             out.print(f"\n{change.replace('_', ' ').capitalize()}: {len(labels):,}")
             shown = labels[: SHOWN_EXAMPLES if change.startswith("documents") else 3 * SHOWN_TERMS]
             shown += [f"and {len(labels) - len(shown):,} more"] if len(labels) > len(shown) else []
-            out.print("  " + ("\n  " if change.startswith("documents") else ", ").join(shown))
+            out.print(grid([["", "\n".join(shown) if change.startswith("documents") else _flowing(shown)]]))
     if not any(difference.changes.values()):
         out.print("\nThe documents, entities and hubs are the same.")
     if difference.checks:
