@@ -34,7 +34,7 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing graph-build and its dependencies into .venv. This takes a few minutes, once."
-	@$(INSTALL) --editable .
+	@$(INSTALL) --editable '.[documents]'
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
