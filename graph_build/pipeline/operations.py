@@ -1,6 +1,7 @@
 """Whole jobs in one process: a build, an acceptance, a rollback."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from graph_build.errors import BuildBlockedError, GraphBuildError, InputError, S
 from graph_build.history import Build
 from graph_build.pipeline import notices, reports, stages
 from graph_build.pipeline.run import Run, Ticket
+from graph_build.quality.importing import import_great_expectations
 from graph_build.store import builds
 
 Status = Literal["published", "unchanged", "blocked", "dry_run"]
@@ -61,8 +63,11 @@ def _make(run: Run, ticket: Ticket, dry_run: bool) -> tuple[Status, list[GraphBu
             for shard in range(ticket.shards):
                 stages.analyse(run, ticket, shard)
             stages.assemble(run, ticket)
-            stages.load(run, ticket)
-            stages.refresh_statistics(run, ticket)
+            # While PostgreSQL works, this process would only wait. A failed import fails again in the audit.
+            with ThreadPoolExecutor(1) as aside:
+                aside.submit(import_great_expectations)
+                stages.load(run, ticket)
+                stages.refresh_statistics(run, ticket)
             stages.audit(run, ticket)
     except BuildBlockedError as block:
         return "blocked", [block]

@@ -1,10 +1,14 @@
 """Adds to an FAQ graph what search needs: the references between documents, and a calibrated index."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy import sparse
 
 from graph_build.config import Collection
 from graph_build.faq.assemble import assemble
@@ -26,39 +30,62 @@ from graph_build.search.golden import GOLDEN_TABLE, resolve_golden
 OPENING = 80
 
 
+class _Text(NamedTuple):
+    """The part of the index that owes nothing to the entities."""
+
+    words: pl.DataFrame
+    features: sparse.csr_array
+    passages: Passages
+    links: pl.DataFrame
+    references: pl.DataFrame
+
+
 def assemble_searchable(tables: Tables, analysis: pl.DataFrame, collection: Collection, models: Models) -> Graph:
     sequence = resolve(tables, analysis)
-    return make_searchable(assemble(tables, sequence, collection, models), tables, sequence, models)
+    # Both spend their time in polars, numpy and scipy, outside the interpreter's lock.
+    with ThreadPoolExecutor(1) as aside:
+        text = aside.submit(_index_text, tables, sequence)
+        graph = assemble(tables, sequence, collection, models)
+    return _make_searchable(graph, text.result(), tables, sequence, models)
 
 
-def make_searchable(graph: Graph, tables: Tables, sequence: WordSequence, models: Models) -> Graph:
-    documents, chunks = tables["documents"], tables["chunks"]
+def _index_text(tables: Tables, sequence: WordSequence) -> _Text:
+    documents, owners = tables["documents"], tables["chunks"]["document"].to_numpy().astype(np.intp)
     laws = references.find_articles(documents)
     citations, named = references.find_citations(documents["text"], laws), references.find_named_questions(documents)
-
     words = _indexed_words(sequence.words, named.filter("alone"))
     lexicon, features = Lexicon.build(sequence)
+    headings = documents["title"].zip_with(documents["title"] != "", documents["text"].str.head(OPENING))
+    return _Text(
+        words,
+        features,
+        Passages.build(lexicon, features, words, owners, headings),
+        link_table(citations, laws),
+        references.weigh_references(pl.concat([citations, named.select(citations.columns)])),
+    )
+
+
+def _make_searchable(graph: Graph, text: _Text, tables: Tables, sequence: WordSequence, models: Models) -> Graph:
+    documents, chunks = tables["documents"], tables["chunks"]
     owners = documents["id"].gather(chunks["document"])
     synonyms = term_file(tables, "synonyms").group_by("same_as", maintain_order=True).agg("term")
-    headings = documents["title"].zip_with(documents["title"] != "", documents["text"].str.head(OPENING))
     index = Index(
         documents=documents.select("id", "title", "text"),
         chunks=chunks.select("start", "end"),
-        passages=Passages.build(lexicon, features, words, chunks["document"].to_numpy().astype(np.intp), headings),
+        passages=text.passages,
         graph=EntityGraph.build(graph, _node_rows(graph, "chunk:" + owners + "#" + chunks["index"].cast(pl.String))),
-        links=link_table(citations, laws),
+        links=text.links,
         dense=dense_parts(models.embed_passages(_texts_to_embed(tables))) if models.embed_passages else {},
         dictionary=dictionary_of(tables),
         synonyms=synonyms["term"].to_list(),
         weights=Weights(),
     )
     golden = resolve_golden(tables[GOLDEN_TABLE], index.documents) if GOLDEN_TABLE in tables else []
-    weights, finding = calibrate(index, golden, lambda: probe_trials(index, sequence, words, features, models), models)
-
-    links = references.weigh_references(pl.concat([citations, named.select(citations.columns)]))
+    probes = partial(probe_trials, index, sequence, text.words, text.features, models)
+    weights, finding = calibrate(index, golden, probes, models)
     return replace(
         graph,
-        edges=_with_references(graph, links, _node_rows(graph, "document:" + documents["id"])),
+        edges=_with_references(graph, text.references, _node_rows(graph, "document:" + documents["id"])),
         findings={**graph.findings, "search_weights": finding},
         artefacts=replace(index, weights=weights).artefacts(),
     )
