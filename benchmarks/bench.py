@@ -1,14 +1,14 @@
 """What the parts of the benchmark share: the data, a scratch folder, the contestants and the table of costs."""
 
-import subprocess
+import statistics
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
-from benchmarks.meter import Cost, measure
+from benchmarks.meter import CommandFailedError, Cost, measure
 from graph_build.config import Collection
 from graph_build.sources.faq import read_faq
 
@@ -26,7 +26,7 @@ class Bench:
     data: Path
     scratch: Path
     peers: Path
-    peer_python: str
+    newer_python: str
 
     def home(self, name: str) -> dict[str, str]:
         """A private cluster and nothing else, whatever the caller's environment names."""
@@ -40,10 +40,13 @@ class Bench:
         return self.ours(home, "build", source, "--collection", "faq")
 
     def python_of(self, peer: str) -> Path:
-        python = self.peers / peer / "bin" / "python"
-        if not python.exists():
-            subprocess.run([self.peer_python, "-m", "venv", self.peers / peer], check=True)
-            subprocess.run([python, "-m", "pip", "install", "--quiet", *PEERS[peer]], check=True)
+        """Installs the peer, unless that was done before."""
+        python, receipt = self.peers / peer / "bin" / "python", self.peers / peer / "installed.txt"
+        if not receipt.exists() or receipt.read_text().split() != PEERS[peer]:
+            print(f"Installing {peer} in {receipt.parent}", file=sys.stderr)
+            measure([self.newer_python if peer == "synaptic" else sys.executable, "-m", "venv", receipt.parent])
+            measure([python, "-m", "pip", "install", *PEERS[peer]])
+            receipt.write_text("\n".join(PEERS[peer]))
         return python
 
     def peer(self, peer: str, *arguments: str | Path) -> Cost:
@@ -62,6 +65,27 @@ class Bench:
         chosen = records.sample(fraction=EDITED_SHARE, seed=0)
         foreign = self.records("faq/kca_consumer")["text"].sample(chosen.height, seed=0)
         return chosen.with_columns(pl.col("text") + "\n" + foreign)
+
+
+def side_by_side(contestants: Mapping[str, Callable[[int], Cost]], rounds: int = 1) -> dict[str, Cost]:
+    """Median costs. The contestants take turns, and are told the round. Any but the first may drop out."""
+    runs: dict[str, list[Cost]] = {name: [] for name in contestants}
+    for turn in range(rounds):
+        for name in list(runs):
+            try:
+                runs[name].append(contestants[name](turn))
+            except (CommandFailedError, FileNotFoundError) as error:
+                if name == next(iter(contestants)):
+                    raise
+                print(f"\n{name} is left out, because it could not run. Standard error says why.", flush=True)
+                print(error, file=sys.stderr)
+                del runs[name]
+
+    def middle(costs: list[Cost]) -> Cost:
+        wall, cpu, megabytes = map(statistics.median, zip(*((c.wall, c.cpu, c.megabytes) for c in costs), strict=True))
+        return Cost(wall, cpu, megabytes, costs[-1].output)
+
+    return {name: middle(costs) for name, costs in runs.items()}
 
 
 def table(title: str, costs: Mapping[str, Cost]) -> None:

@@ -1,11 +1,12 @@
 """Runs graph-build and its peers side by side, and prints their costs and ratios as Markdown.
 
-usage: python -m benchmarks.compare DATA [--only faq,large,growth,tools] [--peers FOLDER]
+usage: python -m benchmarks.compare DATA [--only PART,...] [--peers FOLDER]
 
 docs/performance.md says what DATA holds, and what each peer does in the timed span.
 """
 
 import argparse
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -30,13 +31,16 @@ PARTS: dict[str, Callable[[Bench], None]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", default=",".join(PARTS))
+    parser.add_argument("--only", default=",".join(PARTS), help="parts to run, of: %(default)s")
     parser.add_argument("--peers", type=Path, default=Path(".venv/peers"), help="where the peers are installed")
-    parser.add_argument("--peer-python", default="python3.12", help="synaptic-memory needs 3.12 or later")
+    newer = sys.executable if sys.version_info >= (3, 12) else "python3.12"
+    parser.add_argument("--newer-python", default=newer, help="for synaptic-memory, which needs 3.12 or later")
     options = parser.parse_args()
+    if unknown := set(options.only.split(",")) - PARTS.keys():
+        parser.error(f"there is no part {min(unknown)}. The parts: {', '.join(PARTS)}")
     for name in options.only.split(","):
         with tempfile.TemporaryDirectory() as scratch:
-            PARTS[name](Bench(options.data.absolute(), Path(scratch), options.peers.absolute(), options.peer_python))
+            PARTS[name](Bench(options.data.absolute(), Path(scratch), options.peers.absolute(), options.newer_python))
 
 
 if __name__ == "__main__":

@@ -4,13 +4,17 @@ import json
 import random
 import statistics
 import sys
+from collections.abc import Callable
+from pathlib import Path
 
 import polars as pl
 
-from benchmarks.bench import Bench, table
-from benchmarks.meter import measure
+from benchmarks.bench import Bench, side_by_side, table
+from benchmarks.meter import Cost, measure
 
 QUERIES = 100
+# Runs of a few seconds vary by up to a fifth.
+ROUNDS = 3
 
 # Times warm searches, and prints them as the peers' scripts do.
 WARM_SEARCH = """
@@ -31,66 +35,59 @@ def faq(bench: Bench) -> None:
     edits = bench.edits(records)
     corpus, edited = bench.save("corpus", records), bench.save("edited", records.update(edits, on="_id"))
     queries = bench.save("queries", records.sample(QUERIES, seed=0).select(text="title"))
-    synaptic = bench.scratch / "synaptic.db"
-    table(
-        "Building naver_smartstore",
-        {
-            "graph-build": bench.build("faq", bench.data / "korean/faq/naver_smartstore"),
-            "One plain Kiwi pass": bench.peer("kiwi", "pass", corpus),
-            "Kiwi + bm25s": (bm25s := bench.peer("kiwi", "bm25s", corpus, queries)),
-            "graphrag, extraction alone": bench.peer("graphrag", corpus),
-            "synaptic-memory": bench.peer("synaptic", synaptic, "build", corpus),
-        },
-    )
-    table(
-        "After editing 1% of naver_smartstore",
-        {
-            "graph-build": bench.build("faq", edited),
-            "synaptic-memory": bench.peer("synaptic", synaptic, "build", bench.save("edits", edits)),
-            "graph-build, with nothing changed": bench.build("faq", edited),
-        },
-    )
+    source, few = bench.data / "korean/faq/naver_smartstore", bench.save("few", records.head(10))
+
+    def graphrag(_: int) -> Cost:
+        bench.peer("graphrag", few)  # its first use downloads a model
+        return bench.peer("graphrag", corpus)
+
+    def synaptic(turn: int, task: str, path: Path) -> Cost:
+        return bench.peer("synaptic", bench.scratch / f"synaptic{turn}.db", task, path)
+
+    builders: dict[str, Callable[[int], Cost]] = {
+        "graph-build": lambda turn: bench.build(f"faq{turn}", source),
+        "One plain Kiwi pass": lambda _: bench.peer("kiwi", "pass", corpus),
+        "Kiwi + bm25s": lambda _: bench.peer("kiwi", "bm25s", corpus, queries),
+        "graphrag, extraction alone": graphrag,
+        "synaptic-memory": lambda turn: synaptic(turn, "build", corpus),
+    }
+    table("Building naver_smartstore", side_by_side(builders, ROUNDS))
+    updaters: dict[str, Callable[[int], Cost]] = {
+        "graph-build": lambda turn: bench.build(f"faq{turn}", edited),
+        "synaptic-memory": lambda turn: synaptic(turn, "build", bench.save("edits", edits)),
+        "graph-build, with nothing changed": lambda turn: bench.build(f"faq{turn}", edited),
+    }
+    table("After editing 1% of naver_smartstore", side_by_side(updaters, ROUNDS))
+    searchers: dict[str, Callable[[int], Cost]] = {
+        "graph-build": lambda _: measure([sys.executable, "-c", WARM_SEARCH, queries], bench.home("faq0")),
+        "Kiwi + bm25s": builders["Kiwi + bm25s"],
+        "synaptic-memory": lambda turn: synaptic(turn, "search", queries),
+    }
+    latencies = {name: json.loads(cost.output) for name, cost in side_by_side(searchers).items()}
     print("\n### Warm search of naver_smartstore\n\n| | Median ms | p95 ms |\n|---|---|---|")
-    for name, cost in {
-        "graph-build": measure([sys.executable, "-c", WARM_SEARCH, queries], bench.home("faq")),
-        "Kiwi + bm25s": bm25s,
-        "synaptic-memory": bench.peer("synaptic", synaptic, "search", queries),
-    }.items():
-        milliseconds = json.loads(cost.output)
-        print(
-            f"| {name} | {statistics.median(milliseconds):.2f} | {statistics.quantiles(milliseconds, n=20)[-1]:.2f} |"
-        )
-    table(
-        "Commands on naver_smartstore",
-        {
-            "Loading Kiwi alone": bench.peer("kiwi", "load"),
-            "search": bench.ours("faq", "search", "faq", "정산은 언제 되나요"),
-            "--help": bench.ours("faq", "--help"),
-            **{name: bench.ours("faq", name, "faq") for name in ("status", "diff")},
-            "report": bench.ours("faq", "report", "faq", "--out", bench.scratch / "report.html"),
-            **{
-                f"export, {name}": bench.ours("faq", "export", "faq", "--format", name, "--out", bench.scratch / name)
-                for name in ("jsonl", "parquet", "graphml", "neo4j")
-            },
-        },
-    )
+    for name, times in latencies.items():
+        print(f"| {name} | {statistics.median(times):.2f} | {statistics.quantiles(times, n=20)[-1]:.2f} |")
+    commands: dict[str, Callable[[int], Cost]] = {
+        "search": lambda _: bench.ours("faq0", "search", "faq", "정산은 언제 되나요"),
+        "Loading Kiwi alone": lambda _: bench.peer("kiwi", "load"),
+        "--help": lambda _: bench.ours("faq0", "--help"),
+        "status": lambda _: bench.ours("faq0", "status", "faq"),
+    }
+    table("Cold commands on naver_smartstore", side_by_side(commands, ROUNDS))
 
 
 def large(bench: Bench) -> None:
     records = bench.records("throughput/court_decisions")
     edited = bench.save("edited", records.update(bench.edits(records), on="_id"))
-    table(
-        "Building court_decisions",
-        {
-            "graph-build": bench.build("large", bench.data / "korean/throughput/court_decisions"),
-            "graph-build, after editing 1%": bench.build("large", edited),
-            "graph-build, with nothing changed": bench.build("large", edited),
-            "graph-build, a tenth of it": bench.build(
-                "tenth", bench.save("tenth", records.sample(fraction=0.1, seed=0))
-            ),
-            "One plain Kiwi pass": bench.peer("kiwi", "pass", bench.save("corpus", records)),
-        },
-    )
+    tenth, corpus = bench.save("tenth", records.sample(fraction=0.1, seed=0)), bench.save("corpus", records)
+    builders: dict[str, Callable[[int], Cost]] = {
+        "graph-build": lambda _: bench.build("large", bench.data / "korean/throughput/court_decisions"),
+        "graph-build, after editing 1%": lambda _: bench.build("large", edited),
+        "graph-build, with nothing changed": lambda _: bench.build("large", edited),
+        "graph-build, a tenth of it": lambda _: bench.build("tenth", tenth),
+        "One plain Kiwi pass": lambda _: bench.peer("kiwi", "pass", corpus),
+    }
+    table("Building court_decisions", side_by_side(builders))
 
 
 def growth(bench: Bench) -> None:

@@ -25,6 +25,10 @@ class Cost:
     output: str
 
 
+class CommandFailedError(Exception):
+    pass
+
+
 def measure(command: Sequence[str | Path], variables: Mapping[str, str] | None = None) -> Cost:
     """Memory is the peak of the processes' summed proportional set sizes, sampled ten times a second."""
     # A server that detaches itself becomes our child, so that its CPU time is counted when it ends.
@@ -43,7 +47,7 @@ def measure(command: Sequence[str | Path], variables: Mapping[str, str] | None =
         for file in (output, messages):
             file.seek(0)
         if process.returncode:
-            raise SystemExit(f"{' '.join(map(str, command))} failed:\n{messages.read()[-2000:]}")
+            raise CommandFailedError(f"{' '.join(map(str, command))} failed:\n{messages.read()[-2000:]}")
         return Cost(wall, _children_cpu() - cpu, peak / 1e6, output.read())
 
 
