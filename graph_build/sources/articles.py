@@ -24,7 +24,7 @@ _RULE_NAME = re.compile(
 
 def mark_articles(blocks: list[Block]) -> list[Block] | None:
     """The blocks with articles as entries under their chapters, or None unless the text is made of articles."""
-    lines = [block._replace(text=line) for block in blocks for line in block.text.split("\n")]
+    lines = [Block(line) for block in blocks for line in block.text.split("\n")]
     starts = [index for index, line in enumerate(lines) if _ARTICLE.match(line.text)]
     if len(starts) < 2 or len(join(lines[: starts[0]])) > max(500, len(join(lines)) / 3):
         return None

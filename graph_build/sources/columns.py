@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from graph_build.config.sources import Columns
 from graph_build.errors import InputError
+from graph_build.sources.marks import is_question
 from graph_build.sources.privacy import mask
 from graph_build.sources.table import Table, name_key
 
@@ -46,7 +47,7 @@ class Choice:
 
 
 def expected_names(named: Columns) -> tuple[str, ...]:
-    return (*filter(None, named.model_dump().values()), *_ROLES)
+    return (*filter(None, vars(named).values()), *_ROLES)
 
 
 def names_question_and_answer(names: Iterable[str], expected: Collection[str]) -> bool:
@@ -85,7 +86,7 @@ def find_named(table: Table, name: str | None) -> str | None:
 
 def choose_columns(table: Table, named: Columns) -> Choice:
     """A name that the user gave is for the tables that have it; the others fall back on the usual names."""
-    given = {role: column for role, name in named.model_dump().items() if (column := find_named(table, name))}
+    given = {role: column for role, name in vars(named).items() if (column := find_named(table, name))}
     free = {name: _key(name) for name in table.columns if name not in given.values()}
 
     def usual(role: str) -> list[str]:
@@ -113,12 +114,25 @@ def choose_columns(table: Table, named: Columns) -> Choice:
         del asked[0]
     own_id = given.get("id") or next(iter(usual("id")), None)
     categories = sorted((name for name, key in free.items() if _CATEGORY.fullmatch(key)), key=_category_level)
-    # Passages may do without titles, but answers have questions somewhere.
-    is_passage = not answers or ("answer" in given and free.keys() <= {own_id, *categories})
-    if not is_passage and not any(cell.strip() for name in asked for cell in table.columns[name]):
-        raise column_error(table, "question", "there is no question column, or it is empty", table.columns)
     title, question = [*asked, None, None][:2]
     return Choice(answer, title, question, own_id, (given["category"],) if "category" in given else tuple(categories))
+
+
+def lacks_questions(table: Table, choice: Choice, named: Columns) -> bool:
+    """Passages may do without titles, but answers should have questions somewhere."""
+    if any(cell.strip() for name in (choice.title, choice.question) if name for cell in table.columns[name]):
+        return False
+    if choice.answer == find_named(table, named.answer):
+        return not table.columns.keys() <= {choice.answer, choice.id, *choice.categories}
+    return _ROLES.get(_key(choice.answer)) != "body"
+
+
+def hides_questions(table: Table, choice: Choice) -> bool:
+    """Whether the question column is empty, or another column reads like one."""
+    others = (cells for name, cells in table.columns.items() if name != choice.answer)
+    return bool(choice.title) or any(
+        sum(is_question(cell.strip()) for cell in cells) > len(cells) / 3 for cells in others
+    )
 
 
 def column_error(table: Table, role: str, problem: str, columns: Iterable[str]) -> InputError:

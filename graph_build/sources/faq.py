@@ -19,7 +19,9 @@ from graph_build.sources.columns import (
     column_error,
     expected_names,
     find_named,
+    hides_questions,
     is_about_something_else,
+    lacks_questions,
 )
 from graph_build.sources.files import SourceFile, list_files
 from graph_build.sources.formats import SUFFIXES, read_tables
@@ -33,6 +35,7 @@ _TERM_FILE = "it is one of the collection's term files"
 _GOLDEN_SET = "it is the collection's golden set"
 _QUERY = re.compile(r"postgres(?:ql)?(?:\+env)?://")
 _ABOUT_THE_FOLDER = re.compile(r"(?i)readme|licen[sc]e|changelog")
+_SHOWN = 5  # places in warnings
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +60,7 @@ class Inspection:
 def read_faq(collection: Collection) -> Corpus:
     inspection = inspect_sources(collection)
     if unread := [place for place, reason in inspection.skipped.items() if reason == _UNSUPPORTED]:
-        logger.warning("%d files were not read, since their format is not supported: %s", len(unread), unread[:5])
+        logger.warning("%d files were not read, since their format is not supported: %s", len(unread), unread[:_SHOWN])
     return inspection.corpus
 
 
@@ -67,9 +70,14 @@ def inspect_sources(collection: Collection) -> Inspection:
     skipped: dict[str, str] = {}
     rejects: list[Reject] = []
     places: dict[Record, str] = {}
+    unasked: list[Table] = []
     unseen = collection.columns.model_dump(exclude_none=True)
     for format_name, table in _tables(collection, skipped):
         choice = choose_columns(table, collection.columns) if table.rows else Choice("")
+        if table.rows and lacks_questions(table, choice, collection.columns):
+            if hides_questions(table, choice):
+                raise _no_questions(table)
+            unasked.append(table)
         unseen = {role: name for role, name in unseen.items() if not find_named(table, name)}
         parts.append(Part(table.place, format_name, choice, len(table.rows) + len(table.rejects)))
         rejects += table.rejects
@@ -82,12 +90,21 @@ def inspect_sources(collection: Collection) -> Inspection:
                 rejects.append(Reject.of(f"{place} (as {places[record]})", REPEAT, record.title or record.text))
             else:
                 places[record] = place
+    # Alone, such tables most likely have their questions under another name. Beside FAQs, they are more answers.
+    if unasked and len(unasked) == sum(bool(part.columns.answer) for part in parts):
+        raise _no_questions(unasked[0])
+    for table in unasked[:_SHOWN]:
+        logger.warning("%s Until then, its answers are read without questions.", _no_questions(table))
     for role, name in unseen.items():
         raise column_error(table, role, f'there is no {role} column "{name}"', table.columns)
     if not places:
         raise InputError(f"{rejects[0].place}: {rejects[0].reason}, and no other row is usable. Check the source.")
     records = pl.DataFrame(sorted(identify(list(places))), schema=RECORDS, orient="row")
     return Inspection(parts, skipped, Corpus(records, pl.DataFrame(rejects, schema=REJECTS, orient="row")))
+
+
+def _no_questions(table: Table) -> InputError:
+    return column_error(table, "question", "there is no question column, or it is empty", table.columns)
 
 
 def _tables(collection: Collection, skipped: dict[str, str]) -> Iterator[tuple[str, Table]]:
@@ -99,10 +116,11 @@ def _tables(collection: Collection, skipped: dict[str, str]) -> Iterator[tuple[s
     for file in _files(collection, skipped):
         tables = read_tables(file, expected_names(collection.columns))
         kept = [table for table in tables if not is_about_something_else(table, collection.columns)] or tables
-        skipped |= {table.place: "it has no question or answer column" for table in tables if table not in kept}
+        read = {table.place for table in kept}
+        skipped |= {table.place: "it has no question or answer column" for table in tables if table.place not in read}
         for table in kept:
             # Only among several does a sheet's name say what its rows are about.
-            yield file.suffix[1:], table if len(kept) > 1 else replace(table, sheet="")
+            yield file.suffix[1:], table if len(kept) > 1 or not table.sheet else replace(table, sheet="")
 
 
 def _files(collection: Collection, skipped: dict[str, str]) -> list[SourceFile]:
@@ -128,10 +146,10 @@ def _reason_to_skip(file: SourceFile, benchmarks: set[PurePosixPath], own: Mappi
     """`own` says what the collection's other files are, by their real paths."""
     if not file.relative:
         return None
-    if file.stem != "corpus" and benchmarks.intersection(PurePosixPath(file.location).parents):
+    if benchmarks and file.stem != "corpus" and benchmarks.intersection(PurePosixPath(file.location).parents):
         return "only corpus.jsonl is read from a BEIR folder"
-    path = PurePosixPath(os.path.realpath(file.location))
-    if reason := own.get(str(path.parent if path.parent.name == "qrels" else path)):
+    folder = file.real.rpartition("/")[0]
+    if reason := own.get(folder if folder.endswith("/qrels") else file.real):
         return reason
     if file.suffix == ".toml":
         return "it holds settings"

@@ -9,7 +9,8 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -27,13 +28,17 @@ class SourceFile:
     location: str
     # The path below the folder that the user named; empty for a file that was named itself.
     relative: str = ""
+    # Of a local file that was listed: its path without links.
+    real: str = field(default="", compare=False)
+    # The S3 client that listed it. Making one costs more than reading a small file.
+    filesystem: Any = field(default=None, compare=False, repr=False)
 
-    @property
+    @cached_property
     def place(self) -> str:
         """How messages name the file."""
         return _printable(self.relative or self.location)
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         """The format's suffix in lower case: ".csv" for "FAQ.CSV.gz"."""
         return self._name.suffix.lower()
@@ -42,20 +47,20 @@ class SourceFile:
     def stem(self) -> str:
         return self._name.stem
 
-    @property
+    @cached_property
     def _name(self) -> PurePosixPath:
-        return PurePosixPath(re.sub(r"(?i)\.gz$", "", self.place))
+        return PurePosixPath(re.sub(r"(?i)\.gz$", "", self.place.rpartition("/")[2]))
 
     def read(self) -> bytes:
         """The file's bytes, unpacked if it is a .gz file."""
         with _reporting(self.location):
             if "://" in self.location:
-                filesystem, path = _remote(self.location)
+                filesystem, path = self.filesystem or _remote(self.location), self.location.removeprefix("s3://")
                 self._check_size(filesystem.size(path))
                 data: bytes = filesystem.cat_file(path)
             else:
-                self._check_size(Path(self.location).stat().st_size)
-                data = Path(self.location).read_bytes()
+                self._check_size((local := Path(self.location)).stat().st_size)
+                data = local.read_bytes()
         return self._gunzip(data) if self.location.lower().endswith(".gz") else data
 
     def read_zip(self) -> io.BytesIO:
@@ -125,7 +130,7 @@ def list_files(locations: Iterable[str], suffixes: Collection[str] | None = None
             files = _list_remote(location) if "://" in location else _list_local(location)
         for file in sorted(files, key=lambda file: file.place):
             if suffixes is None or not file.relative or file.suffix in suffixes:
-                found.setdefault(file.location if "://" in location else os.path.realpath(file.location), file)
+                found.setdefault(file.real or file.location, file)
     return list(found.values())
 
 
@@ -133,39 +138,44 @@ def _list_local(location: str) -> list[SourceFile]:
     root = Path(location)
     if not root.is_dir():
         root.stat()
-        return [SourceFile(location)]
-
-    def fail(error: OSError) -> None:
-        raise error
-
+        return [SourceFile(location, real=os.path.realpath(location))]
     files, visited = [], set()
-    for folder, folders, names in os.walk(root, onerror=fail, followlinks=True):
-        visited.add(Path(folder).resolve())
-        folders[:] = [
-            name for name in folders if not _LITTER.match(name) and Path(folder, name).resolve() not in visited
-        ]
-        paths = [Path(folder, name) for name in names if not _LITTER.match(name)]
-        files += [SourceFile(str(path), path.relative_to(root).as_posix()) for path in paths]
+
+    def walk(folder: str, relative: str, real: str) -> None:
+        """Only links are resolved, since that takes a call to the system for each step of a path."""
+        visited.add(real)
+        with os.scandir(folder) as entries:
+            below = [
+                (entry, os.path.realpath(entry) if entry.is_symlink() else f"{real}/{entry.name}")
+                for entry in entries
+                if not _LITTER.match(entry.name)
+            ]
+        for entry, target in [(entry, target) for entry, target in below if target not in visited]:
+            if (Path(entry) if entry.is_symlink() else entry).is_dir():  # Path also bears a link to itself
+                walk(entry.path, f"{relative}{entry.name}/", target)
+            else:
+                files.append(SourceFile(entry.path, relative + entry.name, target))
+
+    walk(str(root), "", os.path.realpath(root))
     return files
 
 
 def _list_remote(location: str) -> list[SourceFile]:
-    filesystem, root = _remote(location)
-    root = root.rstrip("/")
+    filesystem, root = _remote(location), location.removeprefix("s3://").rstrip("/")
     paths = [path for path in filesystem.find(root) if not path.endswith("/")]
     if not paths:
         raise FileNotFoundError
     if paths == [root]:
-        return [SourceFile(location)]
+        return [SourceFile(location, filesystem=filesystem)]
     below = [path.removeprefix(f"{root}/") for path in paths]
     return [
-        SourceFile(f"{location.rstrip('/')}/{path}", path)
+        SourceFile(f"{location.rstrip('/')}/{path}", path, filesystem=filesystem)
         for path in below
         if not any(map(_LITTER.match, path.split("/")))
     ]
 
 
-def _remote(location: str) -> tuple[Any, str]:
+def _remote(location: str) -> Any:
     if not location.startswith("s3://") or "@" in location.split("/")[2]:
         raise InputError(
             f"{_printable(location)}: write a path or s3://BUCKET/PREFIX, with credentials in the environment. "
@@ -176,7 +186,7 @@ def _remote(location: str) -> tuple[Any, str]:
     except ImportError:
         raise InputError(f"{location}: reading from S3 needs an extra: pip install 'graph-build[s3]'") from None
     # A long-lived worker must see tonight's listing, not last night's.
-    return S3FileSystem(use_listings_cache=False, skip_instance_cache=True), location.removeprefix("s3://")
+    return S3FileSystem(use_listings_cache=False, skip_instance_cache=True)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Which reader takes which file. A reader's libraries are imported when its format first turns up."""
 
+import gc
 import re
 from collections.abc import Collection
 from importlib import import_module
@@ -42,17 +43,24 @@ def read_tables(file: SourceFile, expected: Collection[str]) -> list[Table]:
         raise InputError(f"{file.place}: this format is not supported. Save it as one of {', '.join(SUFFIXES)}.")
     tables: list[Table]
     if file.suffix == ".xls" and _WEB_PAGE.match(file.read()):
-        tables = split_document(file, _load(_DOCUMENT_READERS[".html"], file)(file), expected)
+        tables = _read_document(file, ".html", expected)
     elif file.suffix in _TABLE_READERS:
         tables = _load(_TABLE_READERS[file.suffix], file)(file, expected)
     elif file.suffix == ".txt" and has_header(file, expected):  # Excel's "Unicode text"
         tables = read_delimited(file, expected)
     else:
-        tables = split_document(file, _load(_DOCUMENT_READERS[file.suffix], file)(file), expected)
+        tables = _read_document(file, file.suffix, expected)
     tables = [table for table in tables if table.rows or table.rejects]
     if not tables:
         raise InputError(f"{file.place}: the file is empty, or has no rows. Restore it, or remove it from the sources.")
     return tables
+
+
+def _read_document(file: SourceFile, suffix: str, expected: Collection[str]) -> list[Table]:
+    blocks = _load(_DOCUMENT_READERS[suffix], file)(file)
+    # Parsers leave their trees in cycles, megabytes for each DOCX, and the commands run without the collector.
+    gc.collect(0)
+    return split_document(file, blocks, expected)
 
 
 def _load(reader: str, file: SourceFile) -> Any:

@@ -3,7 +3,8 @@
 import io
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -102,10 +103,16 @@ def _parse_strictly(text: str, place: str, decoder: json.JSONDecoder) -> list[An
 
 
 def _check_depth(value: Any, place: str) -> None:
-    level, depth = [value], 0
-    while level := [item for item in level if isinstance(item, list | dict)]:
+    level: list[Iterable[Any]] = [[value]]
+    depth = 0
+    # A tuple of types is checked several times faster than a union, and this visits every value.
+    while level := [
+        child.values() if isinstance(child, dict) else child
+        for children in level
+        for child in children
+        if isinstance(child, (list, dict))
+    ]:
         limits.check_nesting(depth := depth + 1, place)
-        level = [child for item in level for child in (item.values() if isinstance(item, dict) else item)]
 
 
 def _rows(value: Any, path: str, expected: Collection[str]) -> list[_Row]:
@@ -207,7 +214,25 @@ def _table(file: SourceFile, rows: list[_Row], rejects: list[Reject]) -> Table:
         if not isinstance(row, dict)
     ]
     objects = [(place, _flatten(row)) for place, row in rows if isinstance(row, dict)]
-    names = dict.fromkeys(name for _, cells in objects for name in cells)
-    limits.check_cells(len(names) * len(objects), file.place)
-    columns = {name: [cells.get(name, "") for _, cells in objects] for name in names}
-    return Table(file.place, columns, [place for place, _ in objects], rejects + strays)
+    limits.check_cells(sum(len(cells) for _, cells in objects), file.place)
+    return Table(
+        file.place, _Columns([cells for _, cells in objects]), [place for place, _ in objects], rejects + strays
+    )
+
+
+class _Columns(Mapping[str, list[str]]):
+    """A column is gathered when it is asked for. Where keys are dates or users, each row has columns of its own."""
+
+    def __init__(self, rows: list[dict[str, str]]) -> None:
+        self._rows, self._names = rows, dict.fromkeys(chain.from_iterable(rows))
+
+    def __getitem__(self, name: str) -> list[str]:
+        if name not in self._names:
+            raise KeyError(name)
+        return [row.get(name, "") for row in self._rows]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)

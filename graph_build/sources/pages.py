@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import is_
 from statistics import median_low
 
 from graph_build.sources.blocks import ENTRY, Block, join, paragraph
@@ -11,13 +12,7 @@ from graph_build.sources.files import SourceFile
 from graph_build.sources.marks import ANSWER_MARK, LONGEST_QUESTION, QUESTION_MARK, bare_question, is_question, unmarked
 from graph_build.sources.page_runs import Run, read_runs
 
-_CHROME = re.compile(
-    r"(?i)(?:site|page|global)?[-_]?(?:header|footer)(?:[-_]?(?:wrap|area))?|[glsf]nb.*|nav(?:bar|igation)?|menu"
-    r"|sidebar|breadcrumbs?|location|skip.*|paging|pagination|sns.*|share|banner|contentinfo|copyright"
-)
-_POP_UP = re.compile(r"(?i)^(?:modal|dialog|pop(?:up|wrap)|layer_?pop)(?!-open)")
 _QUESTION_CLASS = re.compile(r"(?i)question|(?:^|[-_])q$")
-_FAQ_CLASS = re.compile(r"(?i)faq|qna|accord?i[ao]n")
 _TOGGLE = re.compile(r"(?i)(?:답변|내용|상세)? ?(?:열기|닫기|펼치기|접기|더?보기|열림|닫힘)|open|close|[-+▼▲▽△∨∧]")
 _MARK_ALONE = re.compile(r"\W?(?:[QA]|질문|답변) ?\d*\W?")
 
@@ -34,17 +29,18 @@ def read_page(file: SourceFile) -> list[Block]:
 
 def _main(runs: list[Run]) -> list[Run]:
     """What the page calls its main content, if one element alone has that name and a fair share of the text."""
+    elements = set(chain.from_iterable(run.path for run in runs))
     for name in ("main", "content", "contents"):
-        named = {element for run in runs for element in run.path if name in (element.tag, *element.names)}
-        inside = [run for run in runs if named.intersection(run.path)]
-        if len(named) == 1 and len(join(_content(inside))) > len(join(_content(runs))) / 5:
+        named = [element for element in elements if name == element.tag or name in element.names]
+        inside = [run for run in runs if named[0] in run.path] if len(named) == 1 else []
+        if len(join(_content(inside))) > len(join(_content(runs))) / 5:
             return inside
     return runs
 
 
 def _content(runs: list[Run]) -> list[Block]:
-    shown = (run for run in runs if not any(_POP_UP.search(name) for element in run.path[1:] for name in element.names))
-    return [block for run in shown if not run.linked and not _is_chrome(run) for block in run.blocks()]
+    shown = (run for run in runs if not (run.linked or run.holder.in_pop_up or run.holder.is_chrome))
+    return [block for run in shown for block in run.blocks]
 
 
 def _entries(runs: list[Run]) -> list[Block]:
@@ -63,13 +59,13 @@ def _entries(runs: list[Run]) -> list[Block]:
         while stop < end and (shared := _shared_depth(question, runs[stop])) >= depth:
             # Where all questions share one parent, a heading beside them opens the next group.
             if (
-                0 < runs[stop].level <= (question.level or 3)
+                0 < runs[stop].holder.level <= (question.holder.level or 3)
                 and len(runs[stop].boxes) == shared + 1
                 and stop > start + 1
             ):
                 break
             stop += 1
-        answer = join(block for run in _unlabelled(runs[start + 1 : stop]) for block in run.blocks())
+        answer = join(block for run in _unlabelled(runs[start + 1 : stop]) for block in run.blocks)
         blocks += [Block(title, ENTRY), *paragraph(unmarked(ANSWER_MARK, answer))]
         blocks += [block for block in _content(runs[stop:end]) if block.level]
     return blocks
@@ -104,12 +100,11 @@ def _asks(run: Run) -> bool:
     words = [piece.strip() for piece in run.pieces if piece.strip()]
     if len(run.text) > LONGEST_QUESTION or ANSWER_MARK.fullmatch(words[0]):
         return False
-    in_faq = any(_FAQ_CLASS.search(name) for element in run.path for name in element.names)
     return (
         any(map(is_question, [run.text, *words[-2:]]))
         or _is_marked(run)
         or any(e.tag == "summary" or any(map(_QUESTION_CLASS.search, e.names)) for e in run.path[-2:])
-        or (in_faq and (run.boxes[-1].tag in ("dt", "button") or run.linked))
+        or (run.holder.in_faq and (run.boxes[-1].tag in ("dt", "button") or run.linked))
     )
 
 
@@ -133,7 +128,7 @@ def _titles(questions: list[Run]) -> list[str]:
 
 
 def _unlabelled(answer: list[Run]) -> list[Run]:
-    runs = [run for run in answer if not _is_chrome(run)]
+    runs = [run for run in answer if not run.holder.is_chrome]
     if runs and _is_label(runs[0].pieces[0].strip()):
         runs[0] = replace(runs[0], pieces=runs[0].pieces[1:])
     return runs
@@ -143,14 +138,5 @@ def _is_label(text: str) -> bool:
     return bool(_MARK_ALONE.fullmatch(text) or _TOGGLE.fullmatch(text))
 
 
-def _is_chrome(run: Run) -> bool:
-    for element in run.path[1:]:
-        if element.tag in ("article", "details"):
-            return False
-        if element.tag == "aside" or any(map(_CHROME.fullmatch, (element.tag, *element.names))):
-            return True
-    return False
-
-
 def _shared_depth(one: Run, other: Run) -> int:
-    return sum(a == b for a, b in zip(one.boxes, other.boxes, strict=False))
+    return sum(map(is_, one.boxes, other.boxes))

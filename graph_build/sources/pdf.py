@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -22,18 +23,14 @@ _ITEM = re.compile(
 _PAGE_NUMBER = re.compile(r"\W*\d+(?: ?/ ?\d+)?\W*")
 
 
-@dataclass
+@dataclass(slots=True)
 class _Line:
-    words: list[str]
+    text: str
     baseline: float
     size: float
-    right: float = 0
-    ends_in_space: bool = False
+    right: float
+    ends_in_space: bool
     is_full: bool = False
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.words)
 
 
 def read_pdf(file: SourceFile) -> list[Block]:
@@ -43,7 +40,7 @@ def read_pdf(file: SourceFile) -> list[Block]:
         raise file.damaged("PDF")
     try:
         with pdfium.PdfDocument(data) as document:
-            pages = [_lines(page.get_textpage()) for page in document]
+            pages = list(map(_read_page, document))
     except pdfium.PdfiumError:
         raise file.damaged("PDF") from None
     if not any(pages):
@@ -51,24 +48,9 @@ def read_pdf(file: SourceFile) -> list[Block]:
     return list(_paragraphs(_without_margins(pages)))
 
 
-def _lines(page: pdfium.PdfTextPage) -> list[_Line]:
-    # One character for each index, which get_text_range does not promise.
-    text = "".join(chr(min(pdfium.raw.FPDFText_GetUnicode(page.raw, i), 0x10FFFF)) for i in range(page.count_chars()))
-    lines: list[_Line] = []
-    x, y, matrix = ctypes.c_double(), ctypes.c_double(), pdfium.raw.FS_MATRIX()
-    for word in _WORD.finditer(text):
-        pdfium.raw.FPDFText_GetCharOrigin(page.raw, word.start(), x, y)
-        pdfium.raw.FPDFText_GetMatrix(page.raw, word.start(), matrix)
-        size = round(pdfium.raw.FPDFText_GetFontSize(page.raw, word.start()) * math.hypot(matrix.c, matrix.d) * 2) / 2
-        if not lines or abs(y.value - lines[-1].baseline) > max(size, lines[-1].size) / 2:
-            lines.append(_Line([], y.value, size))
-        line = lines[-1]
-        if len(word[0]) >= max(map(len, line.words), default=0):
-            line.size = size
-        line.words.append(word[0])
-        line.right = page.get_charbox(word.end() - 1)[2]
-        after = word.end()
-        line.ends_in_space = text[after : after + 1] in " \0" and not pdfium.raw.FPDFText_IsGenerated(page.raw, after)
+def _read_page(page: pdfium.PdfPage) -> list[_Line]:
+    with closing(page):  # or PDFium holds every page until a collection of garbage
+        lines = list(_lines(page.get_textpage()))
     edge = max((line.right for line in lines), default=0)
     for line in lines:
         line.is_full = line.right > edge - 3 * line.size and len(line.text) > 20
@@ -76,6 +58,40 @@ def _lines(page: pdfium.PdfTextPage) -> list[_Line]:
     top = [line for line in lines if line.baseline > lines[0].baseline and line.size > lines[0].size]
     title = max(top, key=lambda line: line.size, default=None)
     return sorted(lines, key=lambda line: line is not title)
+
+
+def _lines(page: pdfium.PdfTextPage) -> Iterator[_Line]:
+    """Each call into PDFium is costly, so a word on its line's very baseline is asked for nothing else."""
+    raw, text = page.raw, _text(page)
+    x, y, matrix = ctypes.c_double(), ctypes.c_double(), pdfium.raw.FS_MATRIX()
+
+    def size(words: list[re.Match[str]]) -> float:
+        longest = max(reversed(words), key=lambda word: len(word[0])).start()
+        pdfium.raw.FPDFText_GetMatrix(raw, longest, matrix)
+        return round(float(pdfium.raw.FPDFText_GetFontSize(raw, longest)) * math.hypot(matrix.c, matrix.d) * 2) / 2
+
+    rows: list[tuple[float, list[re.Match[str]]]] = []
+    for word in _WORD.finditer(text):
+        pdfium.raw.FPDFText_GetCharOrigin(raw, word.start(), x, y)
+        if not rows or ((gap := abs(y.value - rows[-1][0])) and gap > max(size([word]), size(rows[-1][1])) / 2):
+            rows.append((y.value, []))
+        rows[-1][1].append(word)
+    for baseline, words in rows:
+        end = words[-1].end()
+        spaced = text[end : end + 1] in " \0" and not pdfium.raw.FPDFText_IsGenerated(raw, end)
+        yield _Line(" ".join([word[0] for word in words]), baseline, size(words), page.get_charbox(end - 1)[2], spaced)
+
+
+def _text(page: pdfium.PdfTextPage) -> str:
+    """One character for each index. PDFium's own text leaves out controls, and has U+FFFE for NUL and some hyphens."""
+
+    def character(index: int) -> str:
+        return chr(min(pdfium.raw.FPDFText_GetUnicode(page.raw, index), 0x10FFFF))
+
+    text, count = page.get_text_range(), page.count_chars()
+    if len(text) != count:
+        return "".join(map(character, range(count)))
+    return re.sub("\ufffe", lambda mark: character(mark.start()), text)
 
 
 def _without_margins(pages: list[list[_Line]]) -> list[_Line]:
@@ -90,22 +106,24 @@ def _without_margins(pages: list[list[_Line]]) -> list[_Line]:
         heights = sorted(line.baseline for line in page)
         for line in page:
             in_margin = line.baseline in heights[:3] + heights[-2:]
-            repeats = number > 0 and counts[key(line)] > max(2, len(pages) / 2) and not _ITEM.match(line.text)
+            repeats = (
+                in_margin and number > 0 and counts[key(line)] > max(2, len(pages) / 2) and not _ITEM.match(line.text)
+            )
             is_page_number = line.baseline in (heights[0], heights[-1]) and _PAGE_NUMBER.fullmatch(line.text)
-            if not (in_margin and repeats) and not is_page_number:
+            if not repeats and not is_page_number:
                 kept.append(line)
     return kept
 
 
 def _paragraphs(lines: list[_Line]) -> Iterator[Block]:
-    whole_words = {word for line in lines for word in line.words[1:-1]}
+    whole_words = {word for line in lines for word in line.text.split(" ")[1:-1]}
     text = ""
     for line, following in zip_longest(lines, lines[1:]):
         text += line.text
         ends = line.text.endswith(("다.", "요.", "?"))
         if following and line.is_full and not ends and line.size == following.size and not _ITEM.match(following.text):
             # Korean is wrapped inside words as well as between them.
-            tail, head = line.words[-1], following.words[0]
+            tail, head = line.text.rpartition(" ")[2], following.text.partition(" ")[0]
             is_cut = all("가" <= letter <= "힣" for letter in (tail[-1], head[0])) and not line.ends_in_space
             are_words = tail in whole_words and head in whole_words and tail + head not in whole_words
             text += "" if is_cut and not are_words else " "

@@ -42,8 +42,8 @@ def mark_plain_questions(blocks: list[Block]) -> list[Block] | None:
 def _group_headings(blocks: list[Block], above: set[int], first: int) -> set[int]:
     """Among the lines `above` questions, those in large type or numbered like the one above the first question."""
     large = set(set_in_large_type(blocks))
-    if sizes := [blocks[index].size for index in large & above]:
-        return {index for index in large if index in above or blocks[index].size >= max(sizes)}
+    if largest := max((blocks[index].size for index in large & above), default=0):
+        return {index for index in large if index in above or blocks[index].size >= largest}
     rank = numbering(blocks[first - 1]) if first else 0
     if not rank:
         return set()
@@ -53,6 +53,8 @@ def _group_headings(blocks: list[Block], above: set[int], first: int) -> set[int
 def _cut_at_marks(block: Block) -> list[Block]:
     """One paragraph may hold a question and its answer."""
     text = _INLINE_ANSWER.sub("\n", block.text) if QUESTION_MARK.match(block.text) else block.text
+    if "\n" not in text:
+        return [block]
     first, *lines = text.split("\n")
     pieces = [[first]]
     for line in lines:

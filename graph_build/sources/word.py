@@ -16,10 +16,13 @@ from graph_build.sources.files import ZIP_ERRORS, SourceFile
 _DEFAULT_SIZE = 11  # points, for text whose runs state none
 _MARKS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _TEXT, _PARAGRAPH, _ROW, _BOX, _MOVED = map(qn, ["w:t", "w:p", "w:tr", "w:txbxContent", "w:moveFrom"])
+_VALUE, _STYLE = qn("w:val"), f"{qn('w:pPr')}/{qn('w:pStyle')}"
 # A text box is stored twice, the second time for old programs.
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 # Numbers that Word types by itself, and that decide how a document is split.
 _ENTRY_NUMBER = re.compile(r"(?:제 ?%\d ?[조장절]|Q\.? ?%\d).?")
+
+_List = tuple[str, str]  # a numbered list's id, and a depth in it
 
 
 def read_docx(file: SourceFile) -> list[Block]:
@@ -32,10 +35,12 @@ def read_docx(file: SourceFile) -> list[Block]:
 
 class _Reader:
     def __init__(self, document: Any) -> None:
-        self.styles = {style.style_id: style for style in document.styles}
-        self.counts: Counter[tuple[str, str]] = Counter()
+        styles = list(document.styles)
+        self.names = {style.style_id: (style.name or "").lower() for style in styles}
+        self.lists = {style.style_id: _list_of(style.element) for style in styles}
         parts = [link.target_part for link in document.part.rels.values() if link.reltype.endswith("/numbering")]
-        self.numbering = parts[0].element if parts else None
+        self.numberings = _entry_numberings(parts[0].element) if parts else {}
+        self.counts: Counter[_List] = Counter()
 
     def blocks(self, element: Any) -> Iterator[Block]:
         if element.tag == _ROW:
@@ -50,8 +55,8 @@ class _Reader:
                 yield from self.blocks(child)
 
     def _paragraph(self, element: Any) -> list[Block]:
-        style = self.styles.get(element.style)
-        name = (style.name or "").lower() if style else ""
+        style = _setting(element, _STYLE)
+        name = self.names.get(style, "")
         if name.startswith("toc"):
             return []
         # Text in the paragraph's text boxes is read apart, and text that was moved away is gone.
@@ -65,21 +70,38 @@ class _Reader:
         size = None if longest is None else next(longest.getparent().iter(qn("w:sz")), None)
         return paragraph(self._number(element, style) + text, level, _DEFAULT_SIZE if size is None else size.val.pt)
 
-    def _number(self, element: Any, style: Any) -> str:
-        owners = [element, style.element] if style else [element]
-        owner = next((owner for owner in owners if next(owner.iter(qn("w:numPr")), None) is not None), None)
-        if owner is None or self.numbering is None:
+    def _number(self, element: Any, style: str) -> str:
+        own = self.numberings and (_list_of(element) or self.lists.get(style))
+        if not own or own not in self.numberings:
             return ""
-        number = "".join(owner.xpath("w:pPr/w:numPr/w:numId/@w:val"))
-        depth = "".join(owner.xpath("w:pPr/w:numPr/w:ilvl/@w:val")) or "0"
-        if not (number.isdecimal() and depth.isdecimal()):
-            return ""
-        level = (
-            f"w:abstractNum[@w:abstractNumId=../w:num[@w:numId={number}]/w:abstractNumId/@w:val]/w:lvl[@w:ilvl={depth}]"
-        )
-        pattern = "".join(self.numbering.xpath(f"{level}/w:lvlText/@w:val"))
-        if not _ENTRY_NUMBER.fullmatch(pattern):
-            return ""
-        start = "".join(self.numbering.xpath(f"{level}/w:start/@w:val"))
-        self.counts[number, depth] += 1
-        return re.sub(r"%\d", str(int(start or 1) + self.counts[number, depth] - 1), pattern) + " "
+        pattern, start = self.numberings[own]
+        self.counts[own] += 1
+        return re.sub(r"%\d", str(start + self.counts[own] - 1), pattern) + " "
+
+
+def _setting(element: Any, path: str) -> str:
+    """The value of the element at a path such as "{…}pPr/{…}pStyle"."""
+    found = element.find(path)
+    return "" if found is None else str(found.get(_VALUE, ""))
+
+
+def _list_of(element: Any) -> _List | None:
+    found = element.find(f"{qn('w:pPr')}/{qn('w:numPr')}")
+    return None if found is None else (_setting(found, qn("w:numId")), _setting(found, qn("w:ilvl")) or "0")
+
+
+def _entry_numberings(numbering: Any) -> dict[_List, tuple[str, int]]:
+    """The pattern and the first number of each list that numbers entries."""
+    levels = {
+        abstract.get(qn("w:abstractNumId")): {
+            level.get(qn("w:ilvl")): (pattern, int(_setting(level, qn("w:start")) or 1))
+            for level in abstract.iterchildren(qn("w:lvl"))
+            if _ENTRY_NUMBER.fullmatch(pattern := _setting(level, qn("w:lvlText")))
+        }
+        for abstract in numbering.iterchildren(qn("w:abstractNum"))
+    }
+    return {
+        (number.get(qn("w:numId")), depth): found
+        for number in numbering.iterchildren(qn("w:num"))
+        for depth, found in levels.get(_setting(number, qn("w:abstractNumId")), {}).items()
+    }

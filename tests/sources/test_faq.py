@@ -198,3 +198,21 @@ def test_any_table_can_be_read_as_named_columns(tmp_path):
         "물음": ["ARS는?", "어디서?"],
         "정답": ["007", ""],
     }
+
+
+def test_answers_without_questions_are_read_beside_faqs_with_a_warning(read, caplog):
+    records = read({"a.csv": FAQ, "b.csv": "의도,답변\nOPENING_HOURS,아홉 시에 엽니다\n"}).records
+    assert records.filter(title="")["text"].to_list() == ["아홉 시에 엽니다"] and records.height == 3
+    assert "b.csv" in caplog.text and "--question-column" in caplog.text
+
+
+@pytest.mark.parametrize("content", ["물음,답변\n언제 여나요?,아홉 시\n", "질문,답변\n,아홉 시\n"])
+def test_questions_that_were_renamed_or_emptied_are_an_error_beside_faqs_too(read, content):
+    with pytest.raises(InputError, match=r"b\.csv.*--question-column"):
+        read({"a.csv": FAQ, "b.csv": content})
+
+
+def test_rows_with_keys_of_their_own_do_not_multiply_into_the_limit(read, monkeypatch):
+    monkeypatch.setattr("graph_build.sources.limits.MAX_CELLS", 300)
+    rows = (f'{{"question": "{n}?", "answer": "A", "votes": {{"user{n}": 1}}}}' for n in range(100))
+    assert read({"a.jsonl": "\n".join(rows)}).records.height == 100
