@@ -1,11 +1,17 @@
 """Commands that look at sources, and build nothing."""
 
+from contextlib import suppress
 from dataclasses import asdict
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from graph_build.cli.app import AsJson, ConfigFile, app, print_json
+from graph_build.errors import InputError
+
+if TYPE_CHECKING:
+    from graph_build.config import Collection
 
 QuestionColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that holds the question.")]
 AnswerColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that holds the answer.")]
@@ -45,21 +51,54 @@ def extract(
 
 @app.command()
 def inspect(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="PATH", help="Files or folders. By default, the collection's.")
+    ] = None,
+    collection: Annotated[
+        str | None,
+        typer.Option("--collection", "-c", metavar="NAME", help="By default, the configured one that reads PATH."),
+    ] = None,
     question_column: QuestionColumn = None,
     answer_column: AnswerColumn = None,
     id_column: IdColumn = None,
     category_column: CategoryColumn = None,
+    config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Preview what is understood of FAQ sources: the columns chosen, the first records, the rejected rows."""
     from graph_build.cli.previews import inspection_as_json, show_inspection
-    from graph_build.config import Project
     from graph_build.sources.faq import inspect_sources
 
     settings = source_settings(paths, question_column, answer_column, id_column, category_column)
-    preview = inspection_as_json(inspect_sources(Project().collection("preview", settings)))
-    (print_json if as_json else show_inspection)(preview)
+    if collection or not paths:
+        from graph_build.pipeline.settings import find_collection, only_collection
+
+        found = find_collection(collection or only_collection(config), config, settings)
+    else:
+        found = _reader_of(settings, config)
+    if found.kind != "faq" or not found.sources:
+        raise InputError(f'The collection "{found.name}" has no FAQ sources. Name the files, or another collection.')
+    (print_json if as_json else show_inspection)(inspection_as_json(inspect_sources(found)))
+
+
+def _reader_of(settings: dict[str, Any], config: Path | None) -> "Collection":
+    """With the settings of the configured FAQ collection whose sources hold all the paths, if there is one."""
+    from graph_build.config import Project
+
+    def holds(source: str, path: str) -> bool:
+        return Path(path).resolve().is_relative_to(Path(source).resolve())
+
+    project, readers = Project.find(config), []
+    for name in project.entries:
+        with suppress(InputError):  # a broken collection spares the others
+            own = project.collection(name)
+            if own.kind == "faq" and all(any(holds(s, path) for s in own.sources) for path in settings["sources"]):
+                readers.append(name)
+    if len(readers) > 1 and len({project.collection(name).columns for name in readers}) > 1:
+        raise InputError(
+            f"Name a collection with --collection. These read the files differently: {', '.join(readers)}."
+        )
+    return project.collection(readers[0], settings) if readers else Project().collection("preview", settings)
 
 
 @app.command()
