@@ -52,9 +52,9 @@ def add_features(pairs: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
     rarity = np.log1p(len(names) / np.array([holders[word] for word in columns], float))
     topics = _marks(names, columns) @ sparse.diags_array(rarity)
     topics = sparse.diags_array(1 / np.sqrt(np.maximum(topics.power(2).sum(axis=1), 1e-9))) @ topics
-    texts, text_of = np.unique(inputs["description"].to_numpy()[taken], return_inverse=True)
+    texts, text_of = _distinct(inputs["description"].gather(taken))
     # The words of the input's own name do not count: a movie_id is bound to be described with "movie".
-    own, own_of = np.unique(inputs["path"].to_numpy()[taken], return_inverse=True)
+    own, own_of = _distinct(inputs["path"].gather(taken))
     said = _marks(list(map(phrase, texts)), columns)[text_of].multiply(topics.power(2)[source])
     cited, echoed = said.sum(axis=1), said.multiply(_marks(list(map(phrase, own)), columns)[own_of]).sum(axis=1)
     compound = pl.Series([len(phrase(name.rpartition(".")[2])) > 1 for name in own], dtype=pl.Boolean)
@@ -80,6 +80,11 @@ def add_features(pairs: pl.DataFrame, catalogue: Catalogue) -> pl.DataFrame:
         implied=outputs["path"].gather(output) == RESULT,
         updates=pl.Series(actions[source] == "update"),
     ).with_columns(pl.col(*FEATURES).cast(pl.Float64))
+
+
+def _distinct(texts: pl.Series) -> tuple[list[str], NDArray[np.intp]]:
+    """The distinct texts, and each text's place among them."""
+    return texts.unique().sort().to_list(), texts.rank("dense").to_numpy().astype(np.intp) - 1
 
 
 def _marks(phrases: Sequence[Phrase], columns: dict[str, int]) -> sparse.csr_array:

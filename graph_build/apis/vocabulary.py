@@ -75,11 +75,15 @@ _TIMESTAMP = re.compile(r"(.* )?(timestamp|epoch|datetime)( .*)?|.*ed (at|on|tim
 _NOISY_PARENTS = {"pagination", "paging", "page", "page info", "error", "errors", "links"}
 
 
-@lru_cache(1 << 17)
 def noise(path: str) -> str:
     """Why a parameter says nothing about what other calls need, or "" if it may."""
-    *parents, name = (" ".join(words(step)) for step in path.split("."))
-    if _PAGING.fullmatch(name) or (len(parents) == 1 and parents[0] in _NOISY_PARENTS):
+    parent, _, last = path.rpartition(".")
+    return "paging" if "." not in parent and " ".join(words(parent)) in _NOISY_PARENTS else _noise_of(last)
+
+
+@lru_cache(1 << 17)
+def _noise_of(last: str) -> str:
+    if _PAGING.fullmatch(name := " ".join(words(last))):
         return "paging"
     if _STATUS.fullmatch(name):
         return "status"

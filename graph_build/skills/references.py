@@ -77,9 +77,6 @@ class References:
 
     def _mentioned(self, row: int, section: Section) -> Iterator[Link]:
         headings, text = section
-        lists_skills = any(map(_ABOUT_SKILLS.search, headings))
-        lists_needs = any(map(_NEEDS_HEADING.match, headings))
-        lists_packages = any(heading.lower().startswith(("dependencies", "requirements")) for heading in headings)
         for found in _CANDIDATE.finditer(text):
             name, (start, end) = found[0], found.span()
             target = self._rows.get(name.lower().replace("_", "-"))
@@ -88,6 +85,9 @@ class References:
                 if quoted and "-" in name and _SKILL_AFTER.match(text, end):
                     self.dangling.add((row, name))
                 continue
+            lists_skills = any(map(_ABOUT_SKILLS.search, headings))
+            lists_needs = any(map(_NEEDS_HEADING.match, headings))
+            lists_packages = any(heading.lower().startswith(("dependencies", "requirements")) for heading in headings)
             # A sentence may be wrapped over several lines.
             before = re.sub(r"\s+", " ", _SENTENCE_END.split(text[max(start - CONTEXT, 0) : start])[-1]).lstrip()
             after = re.sub(r"\s+", " ", _SENTENCE_END.split(text[end : end + CONTEXT])[0])

@@ -16,6 +16,7 @@ _CLOSING = re.compile(r"^(?:-{3,}|\.\.\.)[ \t]*$", re.M)
 _FIRST_KEY = re.compile(r"\s*(?:name|description)[ \t]*:", re.I)
 _KEY = re.compile(r"^[\"']?(\w[\w-]*)[\"']?[ \t]*[:：](?!//)", re.M)
 _PROSE_KEYS = ("description", "summary", "when-to-use", "설명")
+_WORDS = re.compile(r" *[A-Za-z0-9][A-Za-z0-9 ._,/()-]*\n*")
 _BLOCK_MARK = re.compile(r"\A[>|][+-]?\s")
 
 
@@ -43,6 +44,8 @@ def _value(key: str, typed: str) -> Any:
     # In a sentence without quotes, ": " and " #" are meant as text.
     if key in _PROSE_KEYS and not typed.lstrip().startswith(("'", '"', ">", "|", "- ")):
         return "\n".join(line for line in typed.split("\n") if not line.startswith("#"))
+    if _WORDS.fullmatch(typed):  # YAML would say the same, a hundred times more slowly
+        return typed.strip()
     try:
         return _plain(yaml.compose(f"key: {typed}", yaml.BaseLoader).value[0][1], set(), 0)
     except (yaml.YAMLError, ValueError, OverflowError):  # the last two for an escape that is no character

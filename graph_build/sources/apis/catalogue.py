@@ -96,25 +96,25 @@ def _read_file(file: SourceFile, library: Library, flattener: Flattener) -> Iter
 
 def _distinct(operations: list[Operation], rejects: list[Reject]) -> list[Operation]:
     """Operations that share an id are told apart by their service, or failing that by their file."""
-    kept: dict[str, list[Operation]] = {}
+    distinct, contents, names = [], set(), set()
     for operation in operations:
-        others = kept.setdefault(operation.id, [])
-        if any(_content(other) == _content(operation) for other in others):
-            rejects.append(Reject.of(f"{operation.place}, {operation.id}", REPEAT, operation.description))
-        elif any(other.place == operation.place and other.service == operation.service for other in others):
-            reason = "another operation of this file has the same name"
+        content, name = _content(operation), (operation.id, operation.place, operation.service)
+        if content in contents or name in names:
+            reason = REPEAT if content in contents else "another operation of this file has the same name"
             rejects.append(Reject.of(f"{operation.place}, {operation.id}", reason, operation.description))
         else:
-            others.append(operation)
-    distinct = [operation for namesakes in kept.values() for operation in namesakes]
+            distinct.append(operation)
+            contents.add(content)
+            names.add(name)
     # One service may be split over files, but files that repeat an id merely share a title, such as a generator's.
     holders = Counter((operation.id, operation.service) for operation in distinct)
+    namesakes = Counter(operation.id for operation in distinct)
     apart = {(one.place, one.service) for one in distinct if holders[one.id, one.service] > 1}
     for operation in distinct:
         by_file = f"{operation.place} {operation.service}".strip()
         if (operation.place, operation.service) in apart:
             operation.service = by_file
-        if len(kept[operation.id]) > 1:
+        if namesakes[operation.id] > 1:
             operation.id = f"{operation.service or by_file}: {operation.id}"
     if len({operation.service for operation in distinct}) == 1:
         for operation in distinct:  # so that renaming the only file changes nothing
@@ -124,4 +124,5 @@ def _distinct(operations: list[Operation], rejects: list[Reject]) -> list[Operat
 
 def _content(operation: Operation) -> tuple[object, ...]:
     service = operation.service if operation.method else ""
-    return service, operation.name, operation.title, operation.description, operation.inputs, operation.outputs
+    texts = operation.id, service, operation.name, operation.title, operation.description
+    return texts, tuple(operation.inputs), tuple(operation.outputs)

@@ -54,20 +54,19 @@ class OpenApiReader:
             yield operation
 
     def _operation(self, method: str, path: str, node: Node, item: Node) -> Operation:
+        successes = self._successes(node)
         return Operation(
             id=f"{method} {path}",
             name=node.text("operationId"),
             title=node.text("summary") or item.text("summary"),
             description=node.text("description") or item.text("description"),
             inputs=self._inputs(path, node, item),
-            outputs=[output for response in self._successes(node) for output in self._outputs(response)],
+            outputs=[output for response in successes for output in self._outputs(response)],
             definition=node,
             method=method,
             path=path,
             tags=[clean(tag.value) for tag in node.get("tags").items()],
-            examples=_recurring(
-                [example for response in self._successes(node) for example in self._examples(response)]
-            ),
+            examples=_recurring([example for response in successes for example in self._examples(response)]),
             service=self._root.get("info").text("title"),
         )
 
@@ -133,12 +132,15 @@ class OpenApiReader:
 def _recurring(values: list[Any]) -> str:
     counts: Counter[str] = Counter()
     while values:
-        counts.update(value for value in values if isinstance(value, str) and _CATEGORY.fullmatch(value))
-        nested = (
-            value.values() if isinstance(value, dict) else value for value in values if isinstance(value, dict | list)
-        )
-        values = [child for children in nested for child in children]
-    return " ".join(sorted(clean(value) for value, count in counts.most_common(MAX_CHOICES) if count > 1))
+        below: list[Any] = []
+        for value in values:
+            if isinstance(value, str):
+                counts[value] += 1
+            elif isinstance(value, (dict, list)):
+                below += value.values() if isinstance(value, dict) else value
+        values = below
+    recurring = [value for value, count in counts.most_common() if count > 1 and _CATEGORY.fullmatch(value)]
+    return " ".join(sorted(map(clean, recurring[:MAX_CHOICES])))
 
 
 def _dotted(source: re.Match[str]) -> str:

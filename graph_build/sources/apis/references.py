@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -10,6 +11,8 @@ from urllib.parse import unquote
 from graph_build.sources.apis.parsing import parse
 from graph_build.sources.files import SourceFile
 from graph_build.sources.text import normalise
+
+_SCALARS = (str, int, float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +45,13 @@ class Node(NamedTuple):
 
 
 def clean(value: Any) -> str:
-    return normalise(str(value)).strip() if isinstance(value, str | int | float) else ""
+    return _clean(str(value)) if isinstance(value, _SCALARS) else ""
+
+
+@lru_cache(1 << 14)
+def _clean(text: str) -> str:
+    """A description repeats the same few names, types and sentences throughout."""
+    return normalise(text).strip()
 
 
 @dataclass
@@ -51,9 +60,10 @@ class Library:
 
     files: dict[str, list[Document]] = field(default_factory=dict)
     unresolved: set[tuple[str, str]] = field(default_factory=set)
+    _followed: dict[tuple[Document, str], Node] = field(default_factory=dict)
 
     def open(self, file: SourceFile, folder: str | None = None) -> list[Document]:
-        location = _canonical(file.location)
+        location = file.real or _canonical(file.location)
         if location not in self.files:
             above = file.location.removesuffix(file.relative) if file.relative else posixpath.dirname(location)
             self.files[location] = [Document(file, root, folder or _canonical(above)) for root in parse(file)]
@@ -70,13 +80,20 @@ class Library:
         return node
 
     def follow(self, origin: Node, reference: str) -> Node:
+        if (key := (origin.document, reference)) not in self._followed:
+            self._followed[key] = self._find(origin, reference)
+        return self._followed[key]
+
+    def _find(self, origin: Node, reference: str) -> Node:
         address, _, pointer = reference.partition("#")
         document = origin.document
         if address:
             if "://" in address or address.startswith("//"):
                 return self._nothing(origin, reference, "it is a URL, and nothing is fetched")
             relative = clean(unquote(address)).replace("\\", "/")  # as typed on Windows
-            location = _canonical(posixpath.join(posixpath.dirname(_canonical(document.file.location)), relative))
+            location = _canonical(
+                posixpath.join(posixpath.dirname(document.file.real or _canonical(document.file.location)), relative)
+            )
             inside = document.folder.rstrip("/") + "/"
             if not location.startswith(inside):
                 return self._nothing(origin, reference, "it is outside the source folder")

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from graph_build.sources import limits
 from graph_build.sources.apis.operation import Parameter
@@ -14,6 +15,8 @@ MAX_PARAMETERS = 120
 MAX_DESCRIPTION = 300
 MAX_CHOICES = 30
 
+_ALTERNATIVES = ("oneOf", "anyOf", "prefixItems")
+_COMBINING = {"$ref", "allOf", "items", *_ALTERNATIVES}
 _TYPES = {
     **dict.fromkeys(("string", "str"), "string"),
     **dict.fromkeys(("integer", "int", "number", "float", "double"), "number"),
@@ -24,7 +27,7 @@ _TYPES = {
 }
 
 
-@dataclass
+@dataclass(slots=True)
 class _Shape:
     """One level of a schema, with its references, arrays and combinations worked out."""
 
@@ -37,13 +40,22 @@ class _Shape:
     write_only: bool = False
     properties: dict[str, list[Node]] = field(default_factory=dict)
     required: set[str] = field(default_factory=set)
+    # The shapes of its properties, once a walk has needed them.
+    children: dict[str, "_Shape"] | None = None
 
-    def absorb(self, other: "_Shape") -> None:
+    def absorb(self, others: Sequence["_Shape"]) -> None:
+        """What an earlier one says stands. A property gets the schemas of all, each once."""
         for name in ("type", "description", "choices", "name", "many", "read_only", "write_only"):
-            setattr(self, name, getattr(self, name) or getattr(other, name))
-        for name, nodes in other.properties.items():
-            known = self.properties.get(name, [])
-            self.properties[name] = list({id(node.value): node for node in known + nodes}.values())
+            if not getattr(self, name) and (said := next(filter(None, map(attrgetter(name), others)), None)):
+                setattr(self, name, said)
+        added: dict[str, list[Node]] = {}
+        for other in others:
+            for name, nodes in other.properties.items():
+                added.setdefault(name, []).extend(nodes)
+        for name, nodes in added.items():
+            self.properties[name] = list(
+                {id(node.value): node for node in self.properties.get(name, []) + nodes}.values()
+            )
 
 
 class Flattener:
@@ -70,19 +82,23 @@ class Flattener:
         while queue:
             shape, path, owner, required, many, above = queue.popleft()
             many |= shape.many
-            marks = tuple(id(nodes[0].value) for nodes in list(shape.properties.values())[:1])
+            # Shapes that begin with the same property are one schema, by whichever reference it was reached.
+            mark = id(next(iter(shape.properties.values()))[0].value) if shape.properties else 0
             full = len(found) + len(queue) >= MAX_PARAMETERS and not required
-            if not shape.properties or len(above) >= MAX_DEPTH or marks[0] in above or full:
-                kind = "object" if shape.properties else shape.type
+            if not mark or len(above) >= MAX_DEPTH or mark in above or full:
+                kind = "object" if mark else shape.type
                 if path or kind not in ("", "object", "file"):
                     found.append(Parameter(path, kind, shape.description, shape.choices, owner, required, many))
                 continue
-            for key, nodes in shape.properties.items():
-                child = self._merged(nodes)
+            if shape.children is None:
+                shape.children = {key: self._merged(nodes) for key, nodes in shape.properties.items()}
+            above = (*above, mark)
+            for key, child in shape.children.items():
                 if not (child.read_only if is_input else child.write_only):
                     needed = required and key in shape.required and len(found) + len(queue) < 10 * MAX_PARAMETERS
-                    inner = ".".join(filter(None, (path, key)))
-                    queue.append((child, inner, shape.name, needed, many, above + marks))
+                    queue.append(
+                        (child, f"{path}.{key}" if path and key else path or key, shape.name, needed, many, above)
+                    )
         return found
 
     def _merged(self, nodes: Sequence[Node], depth: int = 0) -> _Shape:
@@ -91,8 +107,7 @@ class Flattener:
             return self._shape(nodes[0], depth)
         shapes = [self._shape(node, depth) for node in nodes if node.get("type").value != "null"]
         merged = _Shape(required=set.intersection(*(shape.required for shape in shapes)) if shapes else set())
-        for shape in shapes:
-            merged.absorb(shape)
+        merged.absorb(shapes)
         merged.name = " | ".join(dict.fromkeys(shape.name for shape in shapes[:MAX_CHOICES] if shape.name))[
             :MAX_DESCRIPTION
         ]
@@ -106,34 +121,40 @@ class Flattener:
         if known := self._shapes.get(id(schema)):
             return known[1]
         limits.check_nesting(depth, node.document.file.place)
-        declared = schema.get("type")
-        types = [
-            clean(name).lower()
-            for name in [schema.get("format"), *(declared if isinstance(declared, list) else [declared])]
-        ]
-        choices = [item.value for item in node.get("enum").items()] or [schema.get("const")]
-        title = node.text("title")
-        shape = _Shape(
-            type=next((_TYPES[name] for name in types if name in _TYPES), ""),
-            description=(node.text("description") or title)[:MAX_DESCRIPTION],
-            choices=" ".join(filter(None, map(clean, choices[:MAX_CHOICES]))),
-            name=clean(node.name) or title,
-            many="array" in types or "items" in schema,
-            read_only=schema.get("readOnly") is True,
-            write_only=schema.get("writeOnly") is True,
-            properties={clean(name): [child] for name, child in node.get("properties").entries()},
-            required={clean(name.value) for name in node.get("required").items()},
-        )
-        shape.required |= {name for name, (child,) in shape.properties.items() if child.get("required").value is True}
         # Entered before its parts are read, which ends a cycle of references.
-        self._shapes[id(schema)] = node, shape
+        self._shapes[id(schema)] = node, (shape := _own_shape(node))
+        if _COMBINING.isdisjoint(schema):
+            return shape
         parts = [self._library.follow(node, schema["$ref"])] if isinstance(schema.get("$ref"), str) else []
         parts += [*node.get("allOf").items(), *([node.get("items")] if isinstance(schema.get("items"), dict) else [])]
         shapes = [self._shape(part, depth + 1) for part in parts]
-        shapes += [
-            self._merged(node.get(key).items(), depth + 1) for key in ("oneOf", "anyOf", "prefixItems") if key in schema
-        ]
-        for part in shapes:
-            shape.absorb(part)
-            shape.required |= part.required
+        shapes += [self._merged(node.get(key).items(), depth + 1) for key in _ALTERNATIVES if key in schema]
+        shape.absorb(shapes)
+        shape.required.update(*(part.required for part in shapes if part is not shape))
         return shape
+
+
+def _own_shape(node: Node) -> _Shape:
+    """What a schema says without the others that it names. Most say little, so what is absent is not looked into."""
+    schema = node.value
+    declared = schema.get("type")
+    named = [schema.get("format"), *(declared if isinstance(declared, list) else [declared])]
+    types = [clean(name).lower() for name in named if name]
+    title = clean(schema.get("title"))
+    shape = _Shape(
+        type=next(filter(None, map(_TYPES.get, types)), ""),
+        description=(clean(schema.get("description")) or title)[:MAX_DESCRIPTION],
+        name=clean(node.name) or title,
+        many="array" in types or "items" in schema,
+        read_only=schema.get("readOnly") is True,
+        write_only=schema.get("writeOnly") is True,
+    )
+    if "enum" in schema or "const" in schema:
+        choices = [item.value for item in node.get("enum").items()] or [schema.get("const")]
+        shape.choices = " ".join(filter(None, map(clean, choices[:MAX_CHOICES])))
+    if "required" in schema:
+        shape.required = {clean(name.value) for name in node.get("required").items()}
+    if "properties" in schema:
+        shape.properties = {clean(name): [child] for name, child in node.get("properties").entries()}
+        shape.required |= {name for name, (child,) in shape.properties.items() if child.get("required").value is True}
+    return shape
