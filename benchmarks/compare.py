@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import faqs, interfaces, kinds, planner, sharding
+from benchmarks import faqs, formats, interfaces, kinds, planner, sharding
 from benchmarks.bench import Bench
 
 PARTS: dict[str, Callable[[Bench], None]] = {
@@ -20,6 +20,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         faqs.faq,
         faqs.large,
         faqs.growth,
+        formats.formats,
         interfaces.interfaces,
         planner.neighbours,
         sharding.shards,
