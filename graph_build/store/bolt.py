@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -75,8 +77,18 @@ class Bolt:
         return self.session.execute_write(lambda tx: tx.run(text, parameters, collection=self.collection).values())
 
     def unwind(self, name: str, rows: Sequence[object], kind: str = "") -> list[list[Any]]:
-        starts = range(0, len(rows), TRANSACTION_ROWS)
-        return [found for at in starts for found in self.run(name, kind, rows=rows[at : at + TRANSACTION_ROWS])]
+        return [found for batch in _transactions(rows) for found in self.run(name, kind, rows=batch)]
+
+    def unwind_grouped(self, name: str, rows: Sequence[tuple[Any, ...]], kind: str) -> None:
+        """Rows in a run with the same first value go as [that value, their rests], so that it is looked up once."""
+        for batch in _transactions(rows):
+            self.run(
+                name, kind, rows=[[first, [row[1:] for row in run]] for first, run in groupby(batch, itemgetter(0))]
+            )
+
+
+def _transactions(rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    return (rows[at : at + TRANSACTION_ROWS] for at in range(0, len(rows), TRANSACTION_ROWS))
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from graph_build.store.properties import edge_table, node_table
 BATCH_NODES = 1_000
 
 _Properties: TypeAlias = dict[str, Any]
-_Edges: TypeAlias = dict[tuple[str, str, str], _Properties]  # by source, target and kind
+_Edges: TypeAlias = dict[tuple[str, str, str], tuple[float, _Properties]]  # by source, target and kind
 _log = logging.getLogger(__name__)
 
 
@@ -55,7 +55,7 @@ def sync(graph: Graph, *, url: str, collection: str, build: int, fingerprint: st
         for start in range(0, nodes, BATCH_NODES):
             first, last = (graph.edges["source"].search_sorted(row) for row in (start, start + BATCH_NODES))
             wanted = {
-                (source, target, kind): {"weight": weight, **edge_properties(properties)}
+                (source, target, kind): (weight, edge_properties(properties))
                 for source, target, kind, weight, properties in edge_table(graph, first, last).iter_rows()
             }
             _sync_edges(bolt, table["id"].slice(start, BATCH_NODES).to_list(), wanted, report)
@@ -106,21 +106,22 @@ def _sync_edges(bolt: Bolt, sources: list[str], wanted: _Edges, report: MirrorRe
             # An edge that is there twice is deleted, and written again once.
             if key in held or key not in wanted:
                 surplus.add(key)
-            held[key] = {"weight": weight, **_as_written(pairs)}
-    deletions, writes = defaultdict(list), defaultdict(list)
+            held[key] = weight, _as_written(pairs) if pairs else {}
+    work: dict[tuple[str, str], list[tuple[Any, ...]]] = defaultdict(list)  # deletions first
     for source, target, kind in sorted(surplus):
-        deletions[kind].append({"source": source, "target": target})
+        work["delete_edges", kind].append((source, target))
         del held[source, target, kind]
-    for (source, target, kind), properties in wanted.items():
-        found = held.get((source, target, kind), {})
-        if not _same(found, properties):
-            writes[kind].append({"source": source, "target": target, "properties": dict.fromkeys(found) | properties})
-    for kind, ends in deletions.items():
-        bolt.unwind("delete_edges", ends, kind)
-        report.edges_deleted += len(ends)
-    for kind, rows in writes.items():
-        bolt.unwind("write_edges", rows, kind)
-        report.edges_written += len(rows)
+    report.edges_deleted += len(surplus)
+    for (source, target, kind), (weight, properties) in wanted.items():
+        if (found := held.get((source, target, kind))) is None:
+            work["create_edges", kind].append((source, target, weight, properties))
+        elif found[0] != weight or type(found[0]) is not float or not _same(found[1], properties):
+            work["update_edges", kind].append((source, target, weight, dict.fromkeys(found[1]) | properties))
+        else:
+            continue
+        report.edges_written += 1
+    for (name, kind), rows in work.items():
+        bolt.unwind_grouped(name, rows, kind)
 
 
 def _remove_nodes(bolt: Bolt, ids: list[str], report: MirrorReport) -> None:
@@ -138,7 +139,7 @@ def _as_written(pairs: list[list[Any]]) -> _Properties:
 
 def _same(held: _Properties, wanted: _Properties) -> bool:
     # Python finds 1, 1.0 and True equal.
-    return held == wanted and repr(held) == repr(wanted)
+    return held == wanted and (not held or repr(held) == repr(wanted))
 
 
 def _refresh_statistics(bolt: Bolt) -> None:

@@ -203,6 +203,7 @@ def test_a_deleted_node_stays_as_a_stub_while_it_carries_something_of_a_users(ou
         ("REMOVE n.label", False),
         ("REMOVE n:Entity", False),
         ("MATCH (n)-[r]->() SET r.weight = 0.1", False),
+        ("MATCH (n)-[r]->() REMOVE r.weight", False),
     ],
 )
 def test_damage_done_by_hand_is_repaired(ours, damage, noticed):
@@ -249,7 +250,7 @@ from tests.store.graphs import FAQ
 values = neo4j.Result.values
 def die_before_commit(result):
     rows = values(result)
-    if "MERGE (a)" in result.consume().query:
+    if "CREATE (a)" in result.consume().query:
         os.kill(os.getpid(), 9)
     return rows
 neo4j.Result.values = die_before_commit
