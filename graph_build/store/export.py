@@ -11,7 +11,7 @@ from graph_build.graph import Graph
 from graph_build.store.graphml import write_graphml
 from graph_build.store.json_lines import LINE_END_ESCAPES
 from graph_build.store.neo4j_import import write_neo4j
-from graph_build.store.properties import BATCH_ROWS, edge_batches, node_table
+from graph_build.store.properties import BATCH_NODES, edge_batches, node_table
 
 FORMATS = ("jsonl", "parquet", "graphml", "neo4j")
 
@@ -19,7 +19,7 @@ FORMATS = ("jsonl", "parquet", "graphml", "neo4j")
 def _write_jsonl(graph: Graph, folder: Path) -> None:
     head = pl.struct(pl.exclude("properties")).struct.json_encode().str.strip_suffix("}")
     line = pl.concat_str(head, pl.lit(',"properties":'), "properties", pl.lit("}")).str.replace_many(LINE_END_ESCAPES)
-    for name, batches in (("nodes", node_table(graph).iter_slices(BATCH_ROWS)), ("edges", edge_batches(graph))):
+    for name, batches in (("nodes", node_table(graph).iter_slices(BATCH_NODES)), ("edges", edge_batches(graph))):
         with (folder / f"{name}.jsonl").open("wb") as file:
             for batch in batches:
                 batch.select(line).write_csv(file, include_header=False, quote_style="never")

@@ -1,67 +1,67 @@
 """A graph as GraphML, with typed attributes."""
 
-from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
-from xml.sax.saxutils import escape, quoteattr
 
 import polars as pl
 
 from graph_build.graph import Graph
-from graph_build.store.properties import TYPE_NAMES, as_json, edge_batches, flatten, node_table
+from graph_build.store.properties import BATCH_NODES, TYPE_NAMES, as_text, edge_batches, flatten, node_table
 
 _OWN = {"node": {"kind": "string", "label": "string"}, "edge": {"kind": "string", "weight": "double"}}
 # A parser turns a bare carriage return into a line feed, and white space in an attribute into spaces.
-_REFERENCES = {'"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
+_REFERENCES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 # XML 1.0 has no way to write these.
 _UNWRITABLE = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 
+_OPENING = '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+_KEY = '<key id="{}" for="{}" attr.name="{}" attr.type="{}"/>'
+_NODE = '<node id="{}"><data key="node_kind">{}</data><data key="node_label">{}</data>{}</node>'
+_EDGE = '<edge source="{}" target="{}"><data key="edge_kind">{}</data><data key="edge_weight">{}</data>{}</edge>'
+
+Keys = dict[tuple[str, str, str], str]  # ids, by owner, name and type
+
 
 def write_graphml(graph: Graph, folder: Path) -> None:
-    nodes = node_table(graph)
     keys = {(owner, name, type): f"{owner}_{name}" for owner, own in _OWN.items() for name, type in own.items()}
-    node_data = _data("node", nodes["properties"].unique().sort(), keys)
-    edge_data = _data("edge", graph.edges["properties"].fill_null("{}").unique().sort(), keys)
-    node = pl.format(
-        '<node id="{}"><data key="node_kind">{}</data><data key="node_label">{}</data>{}</node>',
-        *map(_escaped, ("id", "kind", "label")),
-        node_data,
+    # The keys are declared first, and known only once every property has been seen.
+    nodes = node_table(graph).with_columns(_escaped("id", "kind", "label"))
+    nodes = nodes.with_columns(properties=_data("node", nodes["properties"], keys))
+    edges = graph.edges.with_columns(properties=_data("edge", graph.edges["properties"], keys))
+    declared = pl.DataFrame([(id, *key) for key, id in keys.items()], ["id", "for", "name", "type"], orient="row")
+    edge = pl.format(_EDGE, "source", "target", _escaped("kind"), "weight", "properties")
+    parts = chain(
+        [pl.DataFrame([_OPENING]), declared.select(pl.format(_KEY, "id", "for", _escaped("name"), "type"))],
+        [pl.DataFrame(['<graph edgedefault="directed">'])],
+        (batch.select(pl.format(_NODE, *batch.columns)) for batch in nodes.iter_slices(BATCH_NODES)),
+        (batch.select(edge) for batch in edge_batches(Graph(nodes, edges))),
+        [pl.DataFrame(["</graph>\n</graphml>"])],
     )
-    edge = pl.format(
-        '<edge source="{}" target="{}"><data key="edge_kind">{}</data><data key="edge_weight">{}</data>{}</edge>',
-        *map(_escaped, ("source", "target", "kind")),
-        "weight",
-        edge_data,
-    )
-    declarations = [
-        f'<key id="{id}" for="{owner}" attr.name={quoteattr(name)} attr.type="{type}"/>'
-        for (owner, name, type), id in keys.items()
-    ]
-    opening = ['<?xml version="1.0" encoding="UTF-8"?>', '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">']
     with (folder / "graph.graphml").open("wb") as file:
-
-        def write(lines: pl.Series) -> None:
-            legal = lines.str.replace_all(_UNWRITABLE, "\ufffd")
-            legal.to_frame().write_csv(file, include_header=False, quote_style="never")
-
-        write(pl.Series([*opening, *declarations, '<graph edgedefault="directed">']))
-        write(nodes.select(node).to_series())
-        for batch in edge_batches(graph):
-            write(batch.select(edge).to_series())
-        write(pl.Series(["</graph>", "</graphml>"]))
+        for lines in parts:
+            lines.write_csv(file, include_header=False, quote_style="never")
 
 
-def _escaped(column: str) -> pl.Expr:
-    return pl.col(column).str.replace_many({"&": "&amp;", "<": "&lt;", ">": "&gt;", **_REFERENCES})
+def _escaped(*columns: str) -> pl.Expr:
+    return pl.col(columns).str.replace_many(_REFERENCES).str.replace_all(_UNWRITABLE, "\ufffd")
 
 
-def _data(owner: str, distinct: Iterable[str], keys: dict[tuple[str, str, str], str]) -> pl.Expr:
-    """The <data> elements for the properties column. Adds the keys that they use to `keys`."""
-    elements = {}
-    for properties in distinct:
-        parts = []
-        for name, value in flatten(properties, _OWN[owner]).items():
-            key = keys.setdefault((owner, name, TYPE_NAMES.get(type(value), "string")), f"d{len(keys)}")
-            text = value if isinstance(value, str) else as_json(value)
-            parts.append(f'<data key="{key}">{escape(text, _REFERENCES)}</data>')
-        elements[properties] = "".join(parts)
-    return pl.col("properties").replace_strict(elements, return_dtype=pl.String)
+def _data(owner: str, properties: pl.Series, keys: Keys) -> pl.Series:
+    """Each row's <data> elements. Adds the keys that they use to `keys`."""
+
+    def key(name: str, value: object) -> str:
+        return keys.setdefault((owner, name, TYPE_NAMES.get(type(value), "string")), f"d{len(keys)}")
+
+    element = pl.format('<data key="{}">{}</data>', "key", _escaped("text"))
+    distinct = properties.drop_nulls().unique().sort()
+    parts = [pl.DataFrame(schema={"row": pl.UInt32, "data": pl.String})]
+    for start in range(0, len(distinct), BATCH_NODES):
+        cells = [
+            (row, key(name, value), as_text(value))
+            for row, text in enumerate(distinct.slice(start, BATCH_NODES), start)
+            for name, value in flatten(text, _OWN[owner]).items()
+        ]
+        table = pl.DataFrame(cells, {"row": pl.UInt32, "key": pl.String, "text": pl.String}, orient="row")
+        parts.append(table.select("row", data=element).group_by("row").agg(pl.col("data").str.join()))
+    rows, data = pl.concat(parts)
+    return properties.replace_strict(distinct.gather(rows), data, default="", return_dtype=pl.String)

@@ -1,6 +1,9 @@
 """A graph as the CSV files that `neo4j-admin database import full` reads."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +11,7 @@ import polars as pl
 
 from graph_build.graph import Graph
 from graph_build.store.neo4j_model import OWNED, edge_properties, node_properties
-from graph_build.store.properties import LIST_SEPARATOR, TYPE_NAMES, as_json, edge_batches, node_table
+from graph_build.store.properties import BATCH_NODES, LIST_SEPARATOR, TYPE_NAMES, as_text, edge_batches, node_table
 
 
 def write_neo4j(graph: Graph, folder: Path, collection: str | None) -> None:
@@ -16,8 +19,7 @@ def write_neo4j(graph: Graph, folder: Path, collection: str | None) -> None:
     arguments = [f"--array-delimiter=U+{ord(LIST_SEPARATOR):04X}", "--multiline-fields=true"]
 
     nodes = node_table(graph)
-    tables = _tables(node_properties(*row) for row in nodes.drop("id").iter_rows())
-    for name, table in zip(_names("nodes", tables), tables, strict=True):
+    for name, table in _tables("nodes", (node_properties(*row) for row in nodes.drop("id").iter_rows())):
         head = nodes[table["row"]].select(
             pl.col("id").alias("_id:ID"), (OWNED + LIST_SEPARATOR + pl.col("kind")).alias(":LABEL")
         )
@@ -25,36 +27,46 @@ def write_neo4j(graph: Graph, folder: Path, collection: str | None) -> None:
         arguments.append(f"--nodes={name}")
 
     # Edges are many, and their distinct properties few.
-    distinct = graph.edges["properties"].fill_null("{}").unique().sort()
-    tables = _tables(map(edge_properties, distinct))
+    properties = graph.edges["properties"].fill_null("{}")
+    distinct = properties.unique().sort()
     header = {"source": ":START_ID", "target": ":END_ID", "kind": ":TYPE", "weight": "weight:double"}
-    for name, table in zip(_names("edges", tables), tables, strict=True):
-        cells = table.with_columns(properties=distinct.gather(table["row"])).drop("row")
-        batches = (batch.join(cells, on="properties", maintain_order="left") for batch in edge_batches(graph))
+    for name, table in _tables("edges", map(edge_properties, distinct)):
+        places = properties.replace_strict(distinct.gather(table["row"]), range(table.height), default=None)
+        placed, cells = replace(graph, edges=graph.edges.with_columns(place=places)), table.drop("row")
+        ours = (batch.drop_nulls("place") for batch in edge_batches(placed))
+        batches = (batch.drop("place").with_columns(column[batch["place"]] for column in cells) for batch in ours)
         _write((batch.drop("properties").rename(header).with_columns(**owner) for batch in batches), folder / name)
         arguments.append(f"--relationships={name}")
 
     (folder / "import.args").write_text("\n".join(arguments) + "\n", encoding="utf-8")
 
 
-def _names(stem: str, tables: list[pl.DataFrame]) -> list[str]:
-    return [f"{stem}-{number + 1}.csv" if number else f"{stem}.csv" for number in range(len(tables))]
-
-
-def _tables(rows: Iterable[dict[str, Any]]) -> list[pl.DataFrame]:
-    """The rows' numbers and cells. A header gives a property one type, so another type starts another table."""
-    groups: list[tuple[dict[str, str], list[dict[str, Any]]]] = [({}, [])]
-    for number, row in enumerate(rows):
-        types = {name: _type(value) for name, value in row.items()}
+def _tables(stem: str, rows: Iterable[dict[str, Any]]) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Files' names, with rows' numbers and cells. A header gives a property one type, so another starts a new file."""
+    groups: list[tuple[dict[str, str], list[pl.DataFrame]]] = [({}, [pl.DataFrame(schema={"row": pl.UInt32})])]
+    for types, table in _alike(rows):
         fitting = (group for group in groups if all(group[0].get(name, type) == type for name, type in types.items()))
         if (group := next(fitting, None)) is None:
             groups.append(group := ({}, []))
         group[0].update(types)
-        group[1].append({"row": number, **{f"{name}:{types[name]}": _cell(value) for name, value in row.items()}})
-    return [
-        pl.DataFrame(cells, {"row": pl.UInt32, **{f"{name}:{types[name]}": pl.String for name in sorted(types)}})
-        for types, cells in groups
-    ]
+        group[1].append(table)
+    for number, (types, tables) in enumerate(groups, 1):
+        columns = [f"{name}:{types[name]}" for name in sorted(types)]
+        whole = pl.concat(tables, how="diagonal")[["row", *columns]]
+        yield f"{stem}-{number}.csv" if number > 1 else f"{stem}.csv", whole.sort("row")
+
+
+def _alike(rows: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, str], pl.DataFrame]]:
+    """Tables of rows that have the same properties, of the same types."""
+    numbered = enumerate(rows)
+    while batch := list(islice(numbered, BATCH_NODES)):
+        shapes = defaultdict(list)
+        for number, row in batch:
+            shapes[tuple(row), tuple(map(_type, row.values()))].append((number, *map(_cell, row.values())))
+        for shape, cells in shapes.items():
+            types = dict(zip(*shape, strict=True))
+            schema = {"row": pl.UInt32, **{f"{name}:{type}": pl.String for name, type in types.items()}}
+            yield types, pl.DataFrame(cells, schema, orient="row")
 
 
 def _type(value: Any) -> str:
@@ -62,9 +74,7 @@ def _type(value: Any) -> str:
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, list):
-        return LIST_SEPARATOR.join(map(_cell, value))
-    return value if isinstance(value, str) else as_json(value)
+    return LIST_SEPARATOR.join(map(as_text, value)) if isinstance(value, list) else as_text(value)
 
 
 def _write(batches: Iterable[pl.DataFrame], path: Path) -> None:

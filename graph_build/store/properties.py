@@ -8,10 +8,12 @@ import polars as pl
 
 from graph_build.graph import Graph
 
-BATCH_ROWS = 200_000
+# How many rows are written at a time. A node may hold a whole passage.
+BATCH_NODES, BATCH_EDGES = 5_000, 100_000
 # Between the items of a list in the importer's CSV.
 LIST_SEPARATOR = "\x1f"
 TYPE_NAMES = {bool: "boolean", int: "long", float: "double", str: "string"}
+_ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True)
 
 
 def node_table(graph: Graph) -> pl.DataFrame:
@@ -33,7 +35,7 @@ def edge_table(graph: Graph, start: int, end: int) -> pl.DataFrame:
 
 def edge_batches(graph: Graph) -> Iterator[pl.DataFrame]:
     """At least one, so that a graph without edges still gives its columns."""
-    return (edge_table(graph, start, start + BATCH_ROWS) for start in range(0, graph.edges.height or 1, BATCH_ROWS))
+    return (edge_table(graph, at, at + BATCH_EDGES) for at in range(0, graph.edges.height or 1, BATCH_EDGES))
 
 
 def flatten(properties: str, taken: Collection[str]) -> dict[str, Any]:
@@ -45,21 +47,22 @@ def flatten(properties: str, taken: Collection[str]) -> dict[str, Any]:
     }
 
 
-def as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+def as_text(value: object) -> str:
+    """A string as it is, and anything else as JSON."""
+    return str(value) if type(value) in (str, int) else _ENCODER.encode(value)
 
 
 def _flat(value: Any) -> Any:
     """Neo4j holds scalars, and lists of one type of them. Anything else becomes its JSON text."""
     if not isinstance(value, list):
-        return value if _is_scalar(value) else as_json(value)
+        return value if _is_scalar(value) else as_text(value)
     types = {type(item) for item in value}
     if all(_is_scalar(item) for item in value):
         if types == {int, float}:
             return [float(item) for item in value]
         if len(types) == 1 and not (types == {str} and any(not item or LIST_SEPARATOR in item for item in value)):
             return value
-    return as_json(value)
+    return as_text(value)
 
 
 def _is_scalar(value: Any) -> bool:

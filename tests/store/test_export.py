@@ -130,7 +130,9 @@ def test_a_property_with_two_types_gets_two_importer_files(tmp_path):
 @pytest.mark.parametrize("format", ["jsonl", "graphml", "neo4j"])
 def test_batches_leave_no_seam(format, tmp_path, monkeypatch):
     whole = contents(export(FAQ, format, tmp_path))
-    monkeypatch.setattr(properties, "BATCH_ROWS", 1)
+    monkeypatch.setattr(properties, "BATCH_EDGES", 1)
+    for module in ("export", "graphml", "neo4j_import"):
+        monkeypatch.setattr(f"graph_build.store.{module}.BATCH_NODES", 1)
     assert contents(export(FAQ, format, tmp_path)) == whole
 
 
