@@ -3,6 +3,7 @@ ALTER TABLE {nodes} ADD PRIMARY KEY (number) WITH (fillfactor = 100);
 -- A hash index, because an id may be longer than a btree row.
 CREATE INDEX ON {nodes} USING hash (id);
 CREATE INDEX ON {nodes} (graph_build.spelling(label)) WITH (fillfactor = 100);
+CREATE INDEX ON {nodes} USING gin (graph_build.spellings(properties -> 'aliases')) WHERE properties -> 'aliases' <> '[]';
 CREATE INDEX ON {edges} (source) WITH (fillfactor = 100);
 CREATE INDEX ON {edges} (target) WITH (fillfactor = 100);
 

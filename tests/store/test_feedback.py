@@ -78,6 +78,8 @@ def test_database_from_before_feedback_upgrades_with_its_live_build_whole(enviro
     earlier = shutil.copytree(checkout / "sql", tmp_path / "sql")
     for migration in sorted((earlier / "migrations").iterdir())[2:]:
         migration.unlink()
+    indexes = earlier / "queries" / "index_tables.sql"
+    indexes.write_text("".join(line for line in indexes.read_text().splitlines(True) if "spellings" not in line))
     graph = mentions_graph(3, 2)
     with monkeypatch.context() as patch:
         patch.setattr(connection, "_SQL", earlier)
@@ -90,6 +92,7 @@ def test_database_from_before_feedback_upgrades_with_its_live_build_whole(enviro
         after = tables.read_graph(database, number)
         assert builds.require_live(database, "faq") == before[0]
         assert after.nodes.equals(before[1].nodes) and after.edges.equals(before[1].edges)
-        assert database.execute("SELECT * FROM graph_build.neighbours('faq', '용어 000')").rowcount == 3
+        for name in ("용어 000", "term0"):
+            assert database.execute("SELECT * FROM graph_build.neighbours('faq', %s)", [name]).rowcount == 3
         feedback.record(database, "tools", IDS, True)
         assert feedback.read(database, "tools", "api").rows() == [(IDS, True, 1)]
