@@ -110,23 +110,25 @@ class Client:
 
     def find(self, collection: str, text: str = "", kind: str | None = None, limit: int = 20) -> list[Node]:
         """Nodes whose label or alias holds the text. Without a text, the best connected."""
-        return self._follower.browser(collection)[1].find(text, kind, limit)
+        return self._follower.browser(collection).find(text, kind, limit)
 
     def entity(self, collection: str, name: str) -> Entity:
         """Any node, by its id, its label, an alias or the id that a search shows."""
-        searcher, browser = self._follower.browser(collection)
+        browser = self._follower.browser(collection)
+        if browser.hit_id(node := browser.node(name)) is None:
+            return Entity(**vars(node))
+        searcher, browser = self._follower.both(collection)  # only the search index has the whole text
         node = browser.node(name)
-        key = browser.hit_id(node)
-        texts = searcher.ranker.documents().filter(id=key)["text"].to_list() if key is not None else []
+        texts = searcher.ranker.documents().filter(id=browser.hit_id(node))["text"].to_list()
         return Entity(**vars(node), text=texts[0] if texts else None)
 
     def neighbours(self, collection: str, name: str, limit: int = 10, kinds: Sequence[str] = ()) -> Neighbourhood:
         """A node's strongest `limit` edges of each kind and direction, or of the given kinds only."""
-        return self._follower.browser(collection)[1].neighbours(name, limit, _listed(kinds))
+        return self._follower.browser(collection).neighbours(name, limit, _listed(kinds))
 
     def sentences(self, collection: str, source: str, target: str) -> list[Quotation]:
         """Up to three sentences of the corpus behind the edge between two nodes."""
-        return self._follower.browser(collection)[1].sentences(source, target)
+        return self._follower.browser(collection).sentences(source, target)
 
     def topics(self, collection: str, limit: int = 50) -> list[Node]:
         """The largest topics of an FAQ. A topic's entities are its neighbours."""
@@ -134,7 +136,7 @@ class Client:
 
     def prerequisites(self, collection: str, name: str) -> list[str]:
         """The ids of what must come before a tool or a skill, in an order in which to use them."""
-        searcher, browser = self._follower.browser(collection)
+        searcher, browser = self._follower.both(collection)
         ranker = _of_kind(searcher, "Prerequisites", "api", "skills")
         node = browser.node(name, documents_only=True)
         return list(ranker.prerequisites(browser.hit_id(node)))

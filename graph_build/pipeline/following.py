@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from graph_build.config import Environment, collection_name
 from graph_build.errors import GraphBuildError, InputError, NotFoundError, ServiceError
@@ -57,11 +57,19 @@ class Status:
         return (self.live or self.builds[0]).kind
 
 
+class _Loaded(NamedTuple):
+    """The parts of one build that have been asked for."""
+
+    build: Build
+    searcher: Searcher | None = None
+    browser: Browser | None = None
+
+
 @dataclass
 class _Slot:
     """What is in memory of one collection. Whoever loads holds the lock; readers need none."""
 
-    loaded: tuple[Searcher, Browser | None] | None = None
+    loaded: _Loaded | None = None
     problem: str | None = None
     retry_at: float = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -102,25 +110,32 @@ class Follower:
     def status(self, name: str) -> Status:
         name = self._known(name)
         seen, slot = self._seen[name][1], self._slot(name)
-        serving = slot.loaded[0].build.id if slot.loaded else None
+        serving = slot.loaded.build.id if slot.loaded else None
         return Status(name, seen.live, seen.builds, seen.last_good_at, serving, slot.problem)
 
     def in_memory(self, name: str) -> Build | None:
-        """Never waits."""
-        slot = self._slots.get(name)
-        return slot.loaded[0].build if slot and slot.loaded and name in self._seen else None
+        """The build that can be searched at once. Never waits."""
+        loaded = slot.loaded if (slot := self._slots.get(name)) and name in self._seen else None
+        return loaded.build if loaded and loaded.searcher else None
 
     def searcher(self, name: str) -> Searcher:
-        name = self._known(name)
-        return (self._slot(name).loaded or self._load(name))[0]
+        loaded = self._slot(name := self._known(name)).loaded
+        while not (loaded and loaded.searcher):
+            loaded = self._load(name, search=True)
+        return loaded.searcher
 
-    def browser(self, name: str) -> tuple[Searcher, Browser]:
-        """Both are of one build."""
-        name = self._known(name)
-        searcher, browser = self._slot(name).loaded or (None, None)
-        while searcher is None or browser is None:
-            searcher, browser = self._load(name, browse=True)
-        return searcher, browser
+    def browser(self, name: str) -> Browser:
+        loaded = self._slot(name := self._known(name)).loaded
+        while not (loaded and loaded.browser):
+            loaded = self._load(name, browse=True)
+        return loaded.browser
+
+    def both(self, name: str) -> tuple[Searcher, Browser]:
+        """Of one build."""
+        loaded = self._slot(name := self._known(name)).loaded
+        while not (loaded and loaded.searcher and loaded.browser):
+            loaded = self._load(name, search=True, browse=True)
+        return loaded.searcher, loaded.browser
 
     def refresh(self) -> None:
         """Returns once what is in memory is live, or has failed to load."""
@@ -191,7 +206,7 @@ class Follower:
         behind = []
         for name, (_, status) in self._seen.items():
             slot = self._slot(name)
-            if status.live and (not _same(slot.loaded[0].build, status.live) if slot.loaded else self._preload):
+            if status.live and (not _same(slot.loaded.build, status.live) if slot.loaded else self._preload):
                 behind.append(name)
             elif slot.loaded:
                 slot.problem = None
@@ -209,7 +224,7 @@ class Follower:
             slot.problem = problem
             slot.retry_at = time.monotonic() + (0 if isinstance(error, ServiceError) else RELOAD_SECONDS)
 
-    def _load(self, name: str, *, browse: bool = False) -> tuple[Searcher, Browser | None]:
+    def _load(self, name: str, *, search: bool = False, browse: bool = False) -> _Loaded:
         """Loads as much of the live build as was in use of the last one, and only then lets requests see it."""
         slot = self._slot(name)
         with slot.lock:
@@ -217,19 +232,19 @@ class Follower:
                 self._look_now()
             if not (live := self._seen[name][1].live):
                 raise NotFoundError(f'"{name}" has no published build yet. `graph-build status {name}` says why.')
-            searcher, browser = slot.loaded or (None, None)
-            browse = browse or self._preload or browser is not None
-            if searcher is None or not _same(searcher.build, live):
-                searcher, browser = open_search(name, self._environment, live.id), None
-                if slot.loaded or self._preload:
+            last = slot.loaded or _Loaded(live)
+            _, searcher, browser = last if _same(last.build, live) else _Loaded(live)
+            if not searcher and (search or self._preload or last.searcher):
+                searcher = open_search(name, self._environment, live.id)
+                if not search:
                     with suppress(GraphBuildError):
                         searcher.search(name, 1)  # models load on first use, which no request should wait for
-                log.info('Loaded build %d of "%s".', live.id, name)
-            if browse and browser is None:
+            if not browser and (browse or self._preload or last.browser):
                 with connect(self._environment) as database:
-                    graph = tables.read_graph(database, live.id)
-                browser = Browser(graph, load_kind(live.kind).schema)
-            slot.loaded, slot.problem = (searcher, browser), None
+                    browser = Browser(tables.read_graph(database, live.id), load_kind(live.kind).schema)
+            if not slot.loaded or not _same(last.build, live):
+                log.info('Loaded build %d of "%s".', live.id, name)
+            slot.loaded, slot.problem = _Loaded(live, searcher, browser), None
             return slot.loaded
 
 

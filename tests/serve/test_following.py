@@ -70,6 +70,18 @@ def test_a_build_that_cannot_be_loaded_leaves_the_last_one_answering_and_says_so
         eventually(lambda: not client.search("faq", QUESTION).degraded)
 
 
+def test_browsing_loads_no_search_index_and_still_moves_to_a_new_build(environment):
+    build(environment, FAQS)
+    with Client() as client:
+        assert client.entity("faq", "대출").kind == "Entity"
+        build(environment, [*FAQS, NEW])
+        client.refresh()
+        assert client.neighbours("faq", "보물지도").edges
+        assert (client.status("faq").serving, client.answers_at_once("faq")) == (2, False)
+        assert NEW[3] in client.entity("faq", "900").text
+        assert client.answers_at_once("faq")
+
+
 def test_the_private_cluster_runs_only_while_the_server_does(tmp_path, monkeypatch):
     monkeypatch.setenv("GRAPH_BUILD_HOME", str(tmp_path))
     pid_file = tmp_path / "postgres" / "data" / "postmaster.pid"
