@@ -28,8 +28,10 @@ def evaluate(
     if as_json:
         print_json({"collection": name, "build": searcher.build.id} | report)
         return
+    from graph_build.cli.summary import counted
+
     figures = ("hit@1", "hit@3", "mrr@10", "all@10")
-    typer.echo(f"{report['questions']:,} question{'s' * (report['questions'] != 1)} on build {searcher.build.id}\n")
+    typer.echo(f"{counted(report['questions'], 'question')} on build {searcher.build.id}\n")
     typer.echo(f"{'after':<10}" + "".join(f"{figure:>8}" for figure in figures))
     lists = {}
     for stage in report["stages"]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
-from graph_build.cli.summary import console, grid
+from graph_build.cli.summary import console, counted, grid
 from graph_build.sources.privacy import mask
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def show_explanation(explanation: "Explanation") -> None:
             "Entity": f"{explanation.label} ({explanation.entity})",
             "Type": explanation.type or "",
             "Aliases": ", ".join(explanation.aliases),
-            "Used": f"{explanation.frequency:,} times, in {explanation.chunks:,} chunks",
+            "Used": f"{counted(explanation.frequency, 'time')}, in {counted(explanation.chunks, 'chunk')}",
             "Hub": "yes, so it is kept out of expansion" if explanation.hub else "",
         }
     out.print(grid((Text(name, style="dim"), value) for name, value in facts.items() if value))

@@ -26,7 +26,7 @@ VERDICTS = {
     "blocked": ("is blocked", "red"),
 }
 # What the counts of the other kinds are called. A skill is its graph's document and its entity at once.
-COUNTED = {
+COUNT_NAMES = {
     "api": {"documents": "APIs", "entities": "parameters", "edges": "edges"},
     "skills": {"documents": "skills", "edges": "edges"},
 }
@@ -34,6 +34,10 @@ COUNTED = {
 
 def console() -> Console:
     return Console(markup=False, emoji=False, highlight=False)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def grid(rows: Iterable[Iterable[Text | Table | str]]) -> Table:
@@ -49,7 +53,7 @@ def show_build(build: Build, status: str, seconds: Mapping[str, float], *, detai
     verdict, colour = VERDICTS[status]
     out = console()
     out.print(Text(f'Build {build.id} of "{build.collection}" {verdict}.', style=f"bold {colour}"))
-    counts = " · ".join(f"{n:,} {word}" for key, word in _counted(build).items() if (n := build.counts[key]))
+    counts = " · ".join(f"{n:,} {word}" for key, word in _count_names(build).items() if (n := build.counts[key]))
     sections: dict[str, Text | Table | str] = {"Graph": counts}
     if status != "unchanged" if details is None else details:
         top = [row for row in build.findings.get("top_terms", []) if not row["hub"]][:SHOWN_TERMS]
@@ -67,8 +71,8 @@ def show_build(build: Build, status: str, seconds: Mapping[str, float], *, detai
             out.print(grid([[Text(f"{title:9}", style="bold"), body]]))
 
 
-def _counted(build: Build) -> Mapping[str, str]:
-    return COUNTED.get(build.kind) or {key: key for key in ("documents", "chunks", "entities", "edges")}
+def _count_names(build: Build) -> Mapping[str, str]:
+    return COUNT_NAMES.get(build.kind) or {key: key for key in ("documents", "chunks", "entities", "edges")}
 
 
 def _flowing(items: Iterable[str]) -> str:
@@ -116,8 +120,8 @@ def show_history(live: Build | None, builds: list[Build]) -> None:
     out = console()
     name = builds[0].collection
     out.print(Text(f'"{name}": ' + (f"build {live.id} is live." if live else "nothing is published."), style="bold"))
-    counted = {key: word for key, word in _counted(builds[0]).items() if key != "chunks"}
-    table = Table("Build", "State", "Began", *(word[0].upper() + word[1:] for word in counted.values()), box=None)
+    names = {key: word for key, word in _count_names(builds[0]).items() if key != "chunks"}
+    table = Table("Build", "State", "Began", *(word[0].upper() + word[1:] for word in names.values()), box=None)
     notes = []
     for build in builds:
         is_live = live is not None and build.id == live.id
@@ -125,7 +129,7 @@ def show_history(live: Build | None, builds: list[Build]) -> None:
             str(build.id),
             "live" if is_live else build.state,
             f"{build.started_at.astimezone():%Y-%m-%d %H:%M}",
-            *(f"{build.counts[key]:,}" if key in build.counts else "" for key in counted),
+            *(f"{build.counts[key]:,}" if key in build.counts else "" for key in names),
             style="green" if is_live else "red" if build.state in ("blocked", "failed") else None,
         )
         if blocks := ", ".join(f"{check.name} {check.shown}" for check in build.checks if check.blocks):
