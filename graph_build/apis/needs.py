@@ -4,9 +4,10 @@ import re
 
 import polars as pl
 
-from graph_build.apis.catalogue import Catalogue
+from graph_build.apis.catalogue import RESULT, Catalogue, per_value
 from graph_build.apis.linking import STRONG
 from graph_build.apis.usage import Usage
+from graph_build.apis.vocabulary import HANDLES, phrase
 
 # How likely it is that an input's value has to come from another call, by its role.
 IF_REQUIRED = {"handle": 1.0, "label": 0.4, "value": 0.3, "text": 0.2, "choice": 0.1}
@@ -19,6 +20,8 @@ PREFERENCE = {"search": 1.0, "list": 0.9, "read": 0.7, "create": 0.5, "update": 
 OTHER_PREFERENCE = 0.5
 # A provider is this much less attractive for each identifier that it needs and the operation does not have.
 DETOUR = 0.4
+# A partner's id comes from the list of partners, rather than from a list of transfers that names their partners.
+HOME = 3.0
 # Begins the name of a need that is for an operation as a whole, and not for an input.
 UNNAMED = "\n"
 
@@ -79,7 +82,7 @@ def _from_inputs(catalogue: Catalogue, feeds: pl.DataFrame) -> pl.DataFrame:
         .len("detours")
     )
     feeds = feeds.join(catalogue.inputs.select("role", "required", input="row", need="path"), on="input")
-    feeds = feeds.join(detours, on=_ENDS, how="left")
+    feeds = feeds.join(detours, on=_ENDS, how="left").join(_homes(catalogue, feeds), on=["source", "need"], how="left")
     preference = pl.Series([PREFERENCE.get(subject.action, OTHER_PREFERENCE) for subject in catalogue.subjects])
     required, optional = (
         pl.col("role").replace_strict(by, return_dtype=pl.Float64) for by in (IF_REQUIRED, IF_OPTIONAL)
@@ -87,15 +90,33 @@ def _from_inputs(catalogue: Catalogue, feeds: pl.DataFrame) -> pl.DataFrame:
     weight = pl.col("weight")
     odds = weight / (1.05 - weight)  # finite for a weight of 1
     appeal = odds * preference.gather(feeds["source"]) * DETOUR ** pl.col("detours").fill_null(0)
+    # Where people have named an input's producer, no convention may outbid it.
+    home = pl.when(pl.col("basis").is_in(["features", "model"]).all().over("input")).then("home").fill_null(1)
     return (
         feeds.with_columns(
-            appeal=appeal * (1 + pl.col("worked")).sqrt(),
+            appeal=appeal * home * (1 + pl.col("worked")).sqrt(),
             urgency=pl.when("required").then(required).otherwise(optional)
             * (weight.max().over("input") / STRONG).clip(0, 1),
         )
         .sort("appeal", "output")
         .unique(["source", "input"], keep="last")
     )
+
+
+def _homes(catalogue: Catalogue, feeds: pl.DataFrame) -> pl.DataFrame:
+    """The providers that are about the very thing which an identifier names: /contracts for defaultContractId."""
+
+    def things(path: str) -> list[str]:
+        name = phrase(path.rpartition(".")[2])
+        is_identifier = not HANDLES.isdisjoint(name[-1:])
+        return [" ".join(stems[at:]) for stems in (name, name[:-1]) if is_identifier for at in range(len(stems))]
+
+    nouns = [[" ".join(noun) for noun in subject.nouns[subject.free_from :]] for subject in catalogue.subjects]
+    # Without a schema the output was guessed from these very nouns, so they are no further evidence.
+    pairs = feeds.filter(pl.col("output_param") != RESULT).select("source", "need").unique()
+    about = pl.Series(nouns, dtype=pl.List(pl.String)).gather(pairs["source"])
+    named = per_value(pairs["need"], things, pl.List(pl.String))
+    return pairs.filter(about.list.set_intersection(named).list.len() > 0).with_columns(home=HOME)
 
 
 def _from_prose(catalogue: Catalogue) -> pl.DataFrame:

@@ -214,3 +214,26 @@ def test_services_that_only_share_a_title_take_ids_from_their_own_operations(tmp
         ("GET /users/{user_id}/deals", "crm.json FastAPI: GET /users"),
         ("GET /users/{user_id}/salary", "staff.json FastAPI: GET /users"),
     }
+
+
+def test_an_identifier_comes_from_the_list_of_its_things_before_a_list_that_mentions_them(built):
+    body = {"content": {"application/json": {"schema": fields("warehouse_id")}}}
+    paths = {
+        "/warehouses": get(listing("items", "id", "city")),
+        "/shipments": get(listing("items", "id", "warehouse_id")) | {"post": {"requestBody": body}},
+    }
+    assert built(openapi(paths)).ranker.prerequisites("POST /shipments") == ["GET /warehouses"]
+
+
+def test_a_verdict_is_not_outbid_by_the_list_of_the_things(built):
+    body = {"content": {"application/json": {"schema": fields("warehouse_id")}}}
+    paths = {
+        "/warehouses": get(listing("items", "id"), summary="Warehouses"),
+        "/warehouses/shipments": {"post": {"requestBody": body}},
+        "/routes": get(listing("items", "depot")),
+    }
+    verdicts = "source_api,output_param,target_api,input_param,verdict\n"
+    verdicts += "GET /routes,items.depot,POST /warehouses/shipments,warehouse_id,strong\n"
+    assert built(openapi(paths), verdicts=verdicts).ranker.prerequisites("POST /warehouses/shipments") == [
+        "GET /routes"
+    ]
