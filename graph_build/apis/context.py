@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import expit
 
 from graph_build.apis.candidates import MIN_COSINE
 from graph_build.apis.catalogue import RESULT, Catalogue
@@ -100,6 +99,8 @@ def train(pairs: pl.DataFrame) -> NDArray[np.float64]:
     reviewed = pairs["truth"].is_not_null().to_numpy()
     if not reviewed.any():
         return start
+    from scipy.special import expit
+
     features = pairs.select(*FEATURES).to_numpy()
     truth = np.where(reviewed, pairs["truth"].to_numpy(), expit(features @ start))
     trust = np.where(reviewed, 1, min(1, MAX_UNREVIEWED_TRUST / len(features)))

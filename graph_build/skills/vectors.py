@@ -103,6 +103,9 @@ def _largest(matrix: sparse.csr_array, count: int) -> sparse.csr_array:
     """With only the `count` largest entries of each row. Of equal ones, the earlier column is kept."""
     kept = matrix.sorted_indices()
     for row in np.split(kept.data, kept.indptr[1:-1]):
-        row[np.argsort(-row, kind="stable")[count:]] = 0
+        if len(row) > count:
+            best_left_out = np.partition(row, -count - 1)[-count - 1]
+            equal = np.flatnonzero(row == best_left_out)[count - np.count_nonzero(row > best_left_out) :]
+            row[row < best_left_out] = row[equal] = 0
     kept.eliminate_zeros()
     return kept

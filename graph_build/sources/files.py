@@ -28,7 +28,7 @@ class SourceFile:
     location: str
     # The path below the folder that the user named; empty for a file that was named itself.
     relative: str = ""
-    # Of a local file that was listed: its path without links.
+    # Its location without links, where the one who found it already knows.
     real: str = field(default="", compare=False)
     # The S3 client that listed it. Making one costs more than reading a small file.
     filesystem: Any = field(default=None, compare=False, repr=False)

@@ -2,8 +2,7 @@
 
 import io
 import json
-import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
@@ -13,24 +12,14 @@ from graph_build.errors import InputError
 from graph_build.sources import limits
 from graph_build.sources.columns import names_answer, names_question_and_answer
 from graph_build.sources.files import SourceFile
+from graph_build.sources.json_text import cause, parse_json
 from graph_build.sources.marks import is_question
 from graph_build.sources.table import Reject, Table, cell_text, name_key
 
-# Numbers stay as they were written: the id 1E5 is not 100000.0.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
-_TRAILING_COMMA_OR_COMMENT = re.compile(
-    r'(?s)("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*[^\n]{0,500}?\*/|,(?=(?:\s|//[^\n]*\n)*+[\]}])'
-)
-_SPACE = re.compile(r"\s*")
 _GROUP_NAMES = ("category", "카테고리", "분류", "name", "title", "제목")
 _SPEAKERS = {"user": "question", "human": "question", "assistant": "answer", "gpt": "answer"}
 
 _Row = tuple[str, Any]  # its place, and what stands there
-
-
-def _cause(error: json.JSONDecodeError) -> str:
-    # Some of the library's messages lead up to a position.
-    return error.msg.removesuffix(" at").removesuffix(" starting")
 
 
 def read_json(file: SourceFile, expected: Collection[str]) -> list[Table]:
@@ -38,7 +27,7 @@ def read_json(file: SourceFile, expected: Collection[str]) -> list[Table]:
         values = parse_json(file.data_text(), file.place)
     except json.JSONDecodeError as error:
         raise InputError(
-            f"{file.place}, line {error.lineno}: this is not valid JSON ({_cause(error)}). Correct it, or copy the "
+            f"{file.place}, line {error.lineno}: this is not valid JSON ({cause(error)}). Correct it, or copy the "
             "file again if it is half-written."
         ) from None
     return [_table(file, _rows(values[0] if len(values) == 1 else values, "$", expected), [])]
@@ -58,10 +47,10 @@ def read_json_lines(file: SourceFile, expected: Collection[str]) -> list[Table]:
         except json.JSONDecodeError as error:
             if number == next(reversed(lines)):
                 raise InputError(
-                    f"{file.place}, line {number}: the last line is not whole JSON ({_cause(error)}). Correct it, or "
+                    f"{file.place}, line {number}: the last line is not whole JSON ({cause(error)}). Correct it, or "
                     "copy the file again if it is half-written."
                 ) from None
-            rejects.append(Reject.of(f"{file.place}, line {number}", f"it is not valid JSON ({_cause(error)})", line))
+            rejects.append(Reject.of(f"{file.place}, line {number}", f"it is not valid JSON ({cause(error)})", line))
     return [_table(file, rows, rejects)]
 
 
@@ -80,39 +69,6 @@ def as_text(value: Any) -> str:
     if isinstance(value, list | dict):
         return "\n".join(filter(None, map(as_text, value.values() if isinstance(value, dict) else value)))
     return cell_text(value)
-
-
-def parse_json(text: str, place: str, decoder: json.JSONDecoder = _DECODER) -> list[Any]:
-    """The values in the text, which may have the comments and trailing commas that people type."""
-    try:
-        return _parse_strictly(text, place, decoder)
-    except json.JSONDecodeError:
-        return _parse_strictly(_TRAILING_COMMA_OR_COMMENT.sub(r"\1", text), place, decoder)
-
-
-def _parse_strictly(text: str, place: str, decoder: json.JSONDecoder) -> list[Any]:
-    values, position = [], 0
-    while (position := next(_SPACE.finditer(text, position)).end()) < len(text):
-        try:
-            value, position = decoder.raw_decode(text, position)
-        except RecursionError:
-            raise limits.too_deep(place) from None
-        _check_depth(value, place)
-        values.append(value)
-    return values
-
-
-def _check_depth(value: Any, place: str) -> None:
-    level: list[Iterable[Any]] = [[value]]
-    depth = 0
-    # A tuple of types is checked several times faster than a union, and this visits every value.
-    while level := [
-        child.values() if isinstance(child, dict) else child
-        for children in level
-        for child in children
-        if isinstance(child, (list, dict))
-    ]:
-        limits.check_nesting(depth := depth + 1, place)
 
 
 def _rows(value: Any, path: str, expected: Collection[str]) -> list[_Row]:

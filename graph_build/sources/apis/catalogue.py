@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from graph_build.errors import InputError
 from graph_build.kind import REJECTS, REPEAT, Corpus
 from graph_build.sources.apis.openapi import OpenApiReader, is_openapi
-from graph_build.sources.apis.operation import APIS, PARAMETERS, STATED, Operation
+from graph_build.sources.apis.operation import APIS, PARAMETERS, STATED, Operation, Parameter
 from graph_build.sources.apis.parsing import YAML_SUFFIXES
 from graph_build.sources.apis.references import Library, Node
 from graph_build.sources.apis.schemas import Flattener
@@ -47,14 +48,16 @@ class Catalogue:
         return Corpus(pl.DataFrame(records, APIS, orient="row"), rejects, extras)
 
     def _parameters(self) -> pl.DataFrame:
-        rows = [
-            (operation.id, is_input, *parameter)
-            for operation in self.operations
-            for is_input, parameters in ((True, operation.inputs), (False, operation.outputs))
-            for parameter in parameters
-        ]
+        sides = [side for operation in self.operations for side in (operation.inputs, operation.outputs)]
+        # Operations share their schemas' parameters, and turning each into a row once is most of the work.
+        numbers: dict[Parameter, int] = {}
+        rows = [numbers.setdefault(parameter, len(numbers)) for side in sides for parameter in side]
+        ids = pl.Series([operation.id for operation in self.operations], dtype=pl.String)
+        side_of = np.repeat(np.arange(len(sides)), list(map(len, sides)))
+        distinct = pl.DataFrame(list(numbers), {name: PARAMETERS[name] for name in Parameter._fields}, orient="row")
+        table = distinct[rows].with_columns(api=ids.gather(side_of // 2), is_input=pl.Series(side_of % 2 == 0))
         key = ("api", "is_input", "path")
-        return pl.DataFrame(rows, PARAMETERS, orient="row").unique(key, keep="first", maintain_order=True).sort(key)
+        return table.select(PARAMETERS.names()).unique(key, keep="first", maintain_order=True).sort(key)
 
 
 def read_catalogue(sources: Sequence[str]) -> Catalogue:
@@ -71,6 +74,10 @@ def read_catalogue(sources: Sequence[str]) -> Catalogue:
         raise InputError(f"{places}: there is no {_FORMATS} with an operation. Add one.")
     rejects = [entry for entry in found if isinstance(entry, Reject)]
     operations = _distinct([entry for entry in found if isinstance(entry, Operation)], rejects)
+    if not operations:
+        raise InputError(
+            f"{rejects[0].place}: {rejects[0].reason}, and no other operation is usable. Check the source."
+        )
     return Catalogue(sorted(operations, key=lambda operation: operation.id), rejects, library)
 
 

@@ -9,7 +9,7 @@ import yaml
 from graph_build.errors import InputError
 from graph_build.sources import limits
 from graph_build.sources.files import SourceFile
-from graph_build.sources.nested import parse_json
+from graph_build.sources.json_text import parse_json
 
 YAML_SUFFIXES = (".yaml", ".yml")
 # Aliases of aliases let a few lines stand for billions of values.

@@ -98,7 +98,8 @@ class Library:
             if not location.startswith(inside):
                 return self._nothing(origin, reference, "it is outside the source folder")
             exists = "://" in location or Path(location).is_file()
-            found = self.open(SourceFile(location, location.removeprefix(inside)), document.folder) if exists else []
+            file = SourceFile(location, location.removeprefix(inside), location, document.file.filesystem)
+            found = self.open(file, document.folder) if exists else []
             if not found:
                 return self._nothing(origin, reference, "there is no such file")
             document = found[0]

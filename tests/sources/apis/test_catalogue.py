@@ -156,3 +156,9 @@ def test_a_reference_may_have_the_backslashes_of_windows(read, tmp_path):
     write(tmp_path / "parts" / "pet.json", PET)
     (operation,) = read(openapi({"/pet": get({"$ref": "parts\\pet.json"})})).operations
     assert [output.path for output in operation.outputs] == ["id", "name"]
+
+
+@pytest.mark.parametrize("broken", [openapi({"/a": {"get": 1}}), openapi({"/a": 1})])
+def test_a_description_of_broken_operations_alone_is_an_error(read, broken):
+    with pytest.raises(InputError, match="no other operation is usable"):
+        read(broken)
