@@ -1,9 +1,8 @@
-"""Measures API search and edges beside graph-tool-call, what feedback adds, and the cost of a build. Prints Markdown.
+"""Measures API search and edges beside graph-tool-call, and what feedback adds. Prints Markdown.
 
 usage: python -m benchmarks.apis ranking DATA [--embedder MODEL] [--peer PYTHON] [--queries N]
        python -m benchmarks.apis edges DATA [--embedder MODEL]
        python -m benchmarks.apis feedback DATA [--embedder MODEL]
-       python -m benchmarks.apis cost OPENAPI.json [--operations 5000]
 
 DATA has a folder for each set: openapi.json or tools.json, queries.jsonl and qrels/test.tsv, and perhaps declared.tsv,
 edges.tsv, and solutions.jsonl or sequences.json. PYTHON is an interpreter that has graph-tool-call.
@@ -11,11 +10,8 @@ edges.tsv, and solutions.jsonl or sequences.json. PYTHON is an interpreter that 
 
 import argparse
 import json
-import math
-import os
 import random
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,7 +21,6 @@ from typing import Any
 
 import polars as pl
 
-from benchmarks.meter import measure
 from graph_build.apis.flows import Flows
 from graph_build.apis.kind import KIND
 from graph_build.config import Collection
@@ -34,7 +29,6 @@ from graph_build.kind import Models
 from graph_build.models.access import open_models
 from graph_build.pipeline.golden import read_queries
 from graph_build.sources.apis.knowledge import read_dependencies
-from graph_build.sources.apis.openapi import METHODS
 from graph_build.sources.apis.operation import PAIR
 
 Hits = Mapping[str, Sequence[str]]
@@ -100,7 +94,7 @@ def ranking(options: argparse.Namespace) -> Iterator[Sequence[Any]]:
         row = [folder.name, len(built.gold), built.figures(hits), *others, f"{milliseconds:.2f}"]
         if options.peer:
             script = Path(__file__).parent / "peers" / "graph_tool_call_run.py"
-            line = [options.peer, script, built.spec, *built.declared]
+            line = [options.peer, script, "rank", built.spec, *built.declared]
             peer = json.loads(
                 subprocess.run(
                     line, input=json.dumps(built.queries).encode(), stdout=subprocess.PIPE, check=True
@@ -161,34 +155,15 @@ def _calls(folder: Path, queries: Mapping[str, str]) -> dict[str, list[Any]]:
     return {key: by_text.get(text, []) for key, text in queries.items()}
 
 
-def cost(options: argparse.Namespace) -> Iterator[Sequence[Any]]:
-    """The whole command, with PostgreSQL, on copies of one document under different path prefixes."""
-    yield ["Operations", "Parameters", "Edges", "CPU s", "Wall s", "Peak MB"]
-    document = json.loads(options.data.read_bytes())
-    paths = document["paths"]
-    copies = math.ceil(options.operations / sum(method in METHODS for item in paths.values() for method in item))
-    document["paths"] = {f"/zone{copy}{path}": item for copy in range(copies) for path, item in paths.items()}
-    with tempfile.TemporaryDirectory() as scratch:
-        (spec := Path(scratch, "openapi.json")).write_text(json.dumps(document))
-        line = [sys.executable, "-m", "graph_build", "build", str(spec), "-c", "cost", "--kind", "api", "--json"]
-        spent = measure(line, {"GRAPH_BUILD_HOME": f"{scratch}/home"})
-    counts = [f"{json.loads(spent.output)[name]:,}" for name in ("documents", "entities", "edges")]
-    yield [*counts, f"{spent.cpu:.1f}", f"{spent.wall:.1f}", f"{spent.megabytes:.0f}"]
-
-
 def main() -> None:
-    tasks = {task.__name__: task for task in (ranking, edges, feedback, cost)}
+    tasks = {task.__name__: task for task in (ranking, edges, feedback)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("task", choices=tasks)
     parser.add_argument("data", type=Path)
     parser.add_argument("--embedder")
     parser.add_argument("--peer")
     parser.add_argument("--queries", type=int, help="at most so many from each set, since the peer is slow")
-    parser.add_argument("--operations", type=int, default=5000)
     options = parser.parse_args()
-    # A benchmark must not publish to the database or the mirror of whoever runs it.
-    for name in [name for name in os.environ if name.startswith("GRAPH_BUILD_")]:
-        del os.environ[name]
     for number, row in enumerate(tasks[options.task](options)):
         print("|", " | ".join(map(str, row)), "|" + ("" if number else "\n" + "|---" * len(row) + "|"), flush=True)
 

@@ -1,17 +1,14 @@
-"""Measures skill search, what feedback adds, and the cost of a build. Prints Markdown rows.
+"""Measures skill search and what feedback adds. Prints Markdown rows.
 
 usage: python -m benchmarks.skills ranking LIBRARY GOLDEN [--queries FILE] [--embedder MODEL]
        python -m benchmarks.skills feedback LIBRARY GOLDEN [--embedder MODEL]
-       python -m benchmarks.skills cost LIBRARY [--skills 2000]
 
 GOLDEN is a BEIR folder. Feedback takes a question's rows in qrels/test.tsv as the order of use.
 """
 
 import argparse
-import itertools
 import os
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -19,7 +16,6 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.meter import measure
 from graph_build.config import Collection, Environment
 from graph_build.config.models import Embedder
 from graph_build.pipeline import operations
@@ -85,30 +81,15 @@ def replay(options: argparse.Namespace) -> None:
     print(f"| {options.golden.name} |", *(f"{label} {share:.3f} |" for label, share in shares.items()))
 
 
-def cost(options: argparse.Namespace) -> None:
-    """The library is repeated under new names until it is large enough."""
-    library = Path(os.environ["GRAPH_BUILD_HOME"]) / "library"
-    files = sorted(Path(options.source).rglob("SKILL.md"))
-    for number, file in zip(range(options.skills), itertools.cycle(files)):
-        folder = library / (file.parent.name + f"-{number}" * (number >= len(files)))
-        folder.mkdir(parents=True)
-        (folder / file.name).write_bytes(file.read_bytes())
-    spent = measure([sys.executable, "-m", "graph_build", "build", library, "--collection", "s", "--kind", "skills"])
-    print(f"| {options.skills:,} skills | {spent.cpu:.1f} CPU s | {spent.megabytes:,.0f} MB |")
-
-
 def main() -> None:
-    jobs = {"ranking": ranking, "feedback": replay, "cost": cost}
+    jobs = {"ranking": ranking, "feedback": replay}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("source")
-    parser.add_argument("golden", type=Path, nargs="?")
+    parser.add_argument("golden", type=Path)
     parser.add_argument("--queries", default="queries.jsonl")
     parser.add_argument("--embedder")
-    parser.add_argument("--skills", type=int, default=2000)
     options = parser.parse_args()
-    if options.job != "cost" and not options.golden:
-        parser.error("name the folder of golden questions")
     # A private cluster and nothing else, whatever the caller's environment names.
     for name in [name for name in os.environ if name.startswith("GRAPH_BUILD_")]:
         del os.environ[name]

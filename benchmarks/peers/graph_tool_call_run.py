@@ -1,6 +1,8 @@
-"""graph-tool-call with its defaults and no model. Prints its hits and its CPU time as JSON.
+"""graph-tool-call with its defaults and no model.
 
-usage: graph_tool_call_run.py SPEC.json [DECLARED.tsv] < {"id": "query", ...}
+usage: graph_tool_call_run.py rank SPEC.json [DECLARED.tsv] < {"id": "query", ...}    prints hits and CPU time as JSON
+       graph_tool_call_run.py build SPEC.json GRAPH.json
+       graph_tool_call_run.py search GRAPH.json QUERY
 """
 
 import csv
@@ -8,6 +10,8 @@ import json
 import sys
 import time
 from pathlib import Path
+
+from graph_tool_call import ToolGraph
 
 
 def refuse_network(event: str, _: object) -> None:
@@ -23,15 +27,25 @@ def closure(names: list[str], needs: dict[str, list[str]], found: list[str]) -> 
     return found
 
 
-def main(spec: str, declared: str = "") -> None:
-    sys.addaudithook(refuse_network)
-    from graph_tool_call import ToolGraph
-
+def ingest(spec: str) -> ToolGraph:
     document, graph = json.loads(Path(spec).read_bytes()), ToolGraph()
     if "tools" in document:
         graph.ingest_mcp_tools(document["tools"])
     else:
         graph.ingest_openapi(document)
+    return graph
+
+
+def build(spec: str, saved: str) -> None:
+    ingest(spec).save(saved)
+
+
+def search(saved: str, query: str) -> None:
+    print([tool.name for tool in ToolGraph.load(saved).retrieve(query, top_k=10)])
+
+
+def rank(spec: str, declared: str = "") -> None:
+    graph = ingest(spec)
     needs: dict[str, list[str]] = {}
     if declared:
         for row in csv.DictReader(Path(declared).read_text(encoding="utf-8").splitlines(), delimiter="\t"):
@@ -52,4 +66,5 @@ def main(spec: str, declared: str = "") -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.addaudithook(refuse_network)
+    {"rank": rank, "build": build, "search": search}[sys.argv[1]](*sys.argv[2:])
