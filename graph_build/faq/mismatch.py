@@ -1,6 +1,7 @@
 """Find answers that are about something other than their question."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -109,12 +110,14 @@ class _Comparison:
         omitted = np.log((1 - usual) / (1 - chance))
         self.echo = questions.astype(np.bool_) @ omitted + shared @ (np.log(usual / chance) - omitted)
 
-    def fits(self, documents: np.ndarray) -> sparse.csr_array:
-        """Of the answers of some documents (columns) to their questions (rows)."""
+    def fits(self, documents: np.ndarray, least: float) -> sparse.csr_array:
+        """Of the answers of some documents (columns) to their questions (rows), where it is `least` or more."""
         rows, columns = (
             sparse.diags_array(best[documents] ** -0.5) for best in (self._best_answer, self.best_question)
         )
-        return rows @ self.questions[documents] @ (self._rivals[:, documents] @ columns)
+        questions, answers = (rows @ self.questions[documents]).tocsr(), self._rivals[:, documents] @ columns
+        blocks = (questions[at : at + _BLOCK] @ answers for at in range(0, len(documents) or 1, _BLOCK))
+        return sparse.vstack([block * (block >= least) for block in blocks], format="csr")
 
     def precedents(self, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How near the nearest other question is, and how far a near question has a like answer too."""
@@ -132,10 +135,12 @@ class _Comparison:
 def _exchanged(compared: _Comparison, ids: pl.Series) -> _Suspects:
     """Two answers each fit the other's question and not their own."""
     doubtful = np.flatnonzero((compared.fit < DOUBTFUL_FIT) & compared.filled)
-    fits = compared.fits(doubtful)
+    against = 5 * compared.poor_share + 0.5
+    # No fit is above 1, so a pair with a lesser one cannot reach even odds.
+    fits = compared.fits(doubtful, (against / 6) ** 2)
     mutual = (fits * fits.T).sqrt().tocoo()
     one, other = doubtful[mutual.row], doubtful[mutual.col]
-    odds = (6 * mutual.data - 8 * (compared.fit[one] + compared.fit[other]) - 5 * compared.poor_share - 0.5).round(9)
+    odds = (6 * mutual.data - 8 * (compared.fit[one] + compared.fit[other]) - against).round(9)
     likely = np.flatnonzero(odds > 0)
     likely = likely[np.lexsort((other[likely], odds[likely]))]
     best = dict(zip(one[likely].tolist(), likely.tolist(), strict=True))
@@ -166,10 +171,10 @@ def _copied(compared: _Comparison, documents: pl.DataFrame) -> _Suspects:
         yield _Suspect(document, f"The answer is a copy of that of {home}, and does not fit this question.", True)
 
 
-def _unrelated(compared: _Comparison, nouns: pl.Series, documents: pl.DataFrame) -> Iterator[int]:
+def _unrelated(compared: _Comparison, nouns: pl.Series, documents: pl.DataFrame, among: np.ndarray) -> Iterator[int]:
     bounds = compared.questions.indptr
     telling = (np.diff(bounds) >= MIN_QUESTION_NOUNS) & (np.diff(compared.answers.indptr) >= MIN_ANSWER_NOUNS)
-    for document in np.flatnonzero(telling & (compared.fit == 0)).tolist():
+    for document in np.flatnonzero(among & telling & (compared.fit == 0)).tolist():
         # Kiwi may read a compound whole in the question and in parts in the answer.
         asked = nouns.gather(compared.questions.indices[bounds[document] : bounds[document + 1]])
         answer = documents["text"][document].lower()
@@ -187,10 +192,11 @@ def misplaced_answers(sequence: WordSequence, documents: pl.DataFrame) -> dict[i
     nouns, questions, answers = _nouns(sequence, documents.height)
     compared = _Comparison(questions, answers)
     found = [*_astray(compared), *_copied(compared, documents), *_exchanged(compared, documents["id"])]
-    unrelated = set(_unrelated(compared, nouns, documents)) - {suspect.document for suspect in found}
-    foreign = {document for document in unrelated if compared.best_question[document] < FOREIGN_COSINE}
-    for rows in (unrelated, foreign):
-        if rows and len(rows) <= max(1, MAX_UNRELATED_SHARE * documents.height):
+    unsuspected = ~np.isin(np.arange(documents.height), [suspect.document for suspect in found])
+    most = max(1, int(MAX_UNRELATED_SHARE * documents.height))
+    for among in (unsuspected, unsuspected & (compared.best_question < FOREIGN_COSINE)):
+        rows = list(islice(_unrelated(compared, nouns, documents, among), most + 1))
+        if 0 < len(rows) <= most:
             alien = _is_alien(questions, answers)
             found += [_Suspect(row, "The answer has no noun in common with the question.", alien[row]) for row in rows]
             break
