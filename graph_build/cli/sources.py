@@ -112,10 +112,14 @@ def explain(
 ) -> None:
     """Say why a term is, or is not, an entity."""
     from graph_build.cli.previews import show_explanation
+    from graph_build.config import Environment
     from graph_build.faq.explain import explain_term
+    from graph_build.pipeline.run import Run
     from graph_build.pipeline.settings import find_collection, only_collection
+    from graph_build.pipeline.stages import cached_analysis
 
-    explanation = explain_term(term, find_collection(collection or only_collection(config), config))
+    with Run(find_collection(collection or only_collection(config), config), Environment.read()) as run:
+        explanation = explain_term(term, run.collection, lambda prepared: cached_analysis(run, prepared))
     if as_json:
         print_json(asdict(explanation))
     else:

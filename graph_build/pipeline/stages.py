@@ -76,9 +76,13 @@ def analyse(run: Run, ticket: Ticket, shard: int) -> None:
     """Analyses one shard's part of whatever the cache does not hold."""
     with run.stage("analyse", ticket):
         prepared = run.handover(ticket).get("prepared")
-        known = None if ticket.full else run.work.read_cache(f"cache/{run.name}/{_cache_name(run, prepared)}")
+        known = None if ticket.full else cached_analysis(run, prepared)
         rows = run.kind.analyser.run(prepared, known, Shard(shard, ticket.shards), run.progress)
         run.handover(ticket).put(f"analysis-{shard}", {"rows": rows})
+
+
+def cached_analysis(run: Run, prepared: Tables) -> pl.DataFrame | None:
+    return run.work.read_cache(f"cache/{run.name}/{_cache_name(run, prepared)}")
 
 
 def _cache_name(run: Run, prepared: Tables) -> str:
