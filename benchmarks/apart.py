@@ -24,5 +24,5 @@ def returned(cost: Cost) -> dict[str, list[float]]:
 def figures(title: str, columns: Sequence[str], rows: Iterable[tuple[str, Iterable[float]]]) -> None:
     print(f"\n### {title}\n\n| | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
     for name, values in rows:
-        print(f"| {name} |", *(f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f} |" for value in values))
+        print(f"| {name} |", *(f"{value:z,.{0 if value >= 100 else 1 if value >= 10 else 2}f} |" for value in values))
     sys.stdout.flush()

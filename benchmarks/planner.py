@@ -35,8 +35,9 @@ def neighbours(bench: Bench) -> None:
     figures(
         f"The first neighbour query on a new collection of {CHUNKS} chunks, with autovacuum off",
         ["Mention rows", "First ms", f"Median of {RESTARTS} restarts, ms"],
-        [*zip(homes, rows, strict=True), ("Ratio", [full / empty for empty, full in zip(*rows, strict=True)])],
+        zip(homes, rows, strict=True),
     )
+    print(f"\nRatio of the medians: {rows[1][2] / rows[0][2]:.2f}")
 
 
 def first_query() -> dict[str, list[float]]:

@@ -9,9 +9,11 @@ import polars as pl
 
 from benchmarks.apart import apart, figures
 from benchmarks.bench import Bench
+from benchmarks.meter import Cost
 from graph_build.config import Collection, Environment
 from graph_build.faq.analysis import read_alone
 from graph_build.pipeline import stages
+from graph_build.pipeline.operations import continuing
 from graph_build.pipeline.run import Run, Ticket
 
 SIZES = (10_000, 50_000)
@@ -49,7 +51,7 @@ def _tasks(bench: Bench, home: str, records: pl.DataFrame) -> dict[str, float]:
     plan = apart(bench, home, run_task, source, "plan")
     ticket = Ticket(**json.loads(plan.output))
 
-    def task(name: str, *shard: int, shards: int = SHARDS) -> Any:
+    def task(name: str, *shard: int, shards: int = SHARDS) -> Cost:
         return apart(bench, home, run_task, source, name, json.dumps(asdict(replace(ticket, shards=shards))), *shard)
 
     idle = task("analyse", 0, shards=MOST_SHARDS)
@@ -79,5 +81,6 @@ def run_task(source: str, name: str, ticket: str = "", *shard: str) -> dict[str,
     with Run(Collection(name="faq", sources=[source]), Environment.read(), alone=False) as run:
         if name == "plan":
             return asdict(stages.plan(run))
-        getattr(stages, name)(run, Ticket(**json.loads(ticket)), *map(int, shard))
+        with continuing(run, given := Ticket(**json.loads(ticket))):
+            getattr(stages, name)(run, given, *map(int, shard))
     return None
