@@ -11,7 +11,7 @@ from benchmarks.apart import apart, figures
 from benchmarks.bench import Bench
 from benchmarks.meter import Cost
 from graph_build.config import Collection, Environment
-from graph_build.faq.analysis import read_alone
+from graph_build.faq.text.analysis import read_alone
 from graph_build.pipeline import stages
 from graph_build.pipeline.operations import continuing
 from graph_build.pipeline.run import Run, Ticket

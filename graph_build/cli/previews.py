@@ -9,7 +9,7 @@ from graph_build.cli.summary import console, counted, grid
 from graph_build.sources.privacy import mask
 
 if TYPE_CHECKING:
-    from graph_build.faq.explain import Explanation
+    from graph_build.faq.terms.explain import Explanation
     from graph_build.sources.faq import Inspection
 
 SHOWN_RECORDS = 3

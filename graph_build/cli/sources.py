@@ -113,7 +113,7 @@ def explain(
     """Say why a term is, or is not, an entity."""
     from graph_build.cli.previews import show_explanation
     from graph_build.config import Environment
-    from graph_build.faq.explain import explain_term
+    from graph_build.faq.terms.explain import explain_term
     from graph_build.pipeline.run import Run
     from graph_build.pipeline.settings import find_collection, only_collection
     from graph_build.pipeline.stages import cached_analysis

@@ -7,12 +7,12 @@ from graph_build.config import Collection
 from graph_build.faq import weights
 from graph_build.faq.categories import find_categories
 from graph_build.faq.defects import find_defects
-from graph_build.faq.entities import Entities, find_entities
 from graph_build.faq.layout import lay_out, node_table
-from graph_build.faq.model_relations import model_relations
-from graph_build.faq.relations import is_a, typed_relations
-from graph_build.faq.sequence import WordSequence
-from graph_build.faq.support import supported
+from graph_build.faq.relations.edges import is_a, typed_relations
+from graph_build.faq.relations.llm import model_relations
+from graph_build.faq.relations.support import supported
+from graph_build.faq.terms.entities import Entities, find_entities
+from graph_build.faq.text.sequence import WordSequence
 from graph_build.faq.topics import find_topics
 from graph_build.graph import Graph
 from graph_build.kind import Models, Tables

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from graph_build.faq.entities import Entities
 from graph_build.faq.mismatch import misplaced_answers, other_products
-from graph_build.faq.sequence import WordSequence
+from graph_build.faq.terms.entities import Entities
+from graph_build.faq.text.sequence import WordSequence
 from graph_build.kind import Tables
 from graph_build.sources.privacy import PERSONAL_NUMBER, mask
 

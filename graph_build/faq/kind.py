@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from graph_build.config import Collection
-from graph_build.faq.analysis import analyse, version
-from graph_build.faq.prepare import prepare
 from graph_build.faq.ranking.build import assemble_searchable
 from graph_build.faq.ranking.ranker import FaqRanker
 from graph_build.faq.schema import SCHEMA
 from graph_build.faq.term_files import read_term_files
+from graph_build.faq.text.analysis import analyse, version
+from graph_build.faq.text.prepare import prepare
 from graph_build.kind import Analyser, Corpus, Kind
 from graph_build.sources.faq import read_faq
 

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from graph_build.faq.entities import Entities
-from graph_build.faq.sequence import WordSequence
+from graph_build.faq.terms.entities import Entities
+from graph_build.faq.text.sequence import WordSequence
 from graph_build.faq.weights import strongest
 from graph_build.korean.keys import number_strings
 from graph_build.korean.lexicon import FUNCTION_NOUNS

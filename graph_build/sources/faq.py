@@ -13,7 +13,12 @@ import polars as pl
 from graph_build.config import Collection
 from graph_build.errors import InputError
 from graph_build.kind import REJECTS, REPEAT, Corpus
-from graph_build.sources.columns import (
+from graph_build.sources.files import SourceFile, list_files
+from graph_build.sources.formats import SUFFIXES, read_tables
+from graph_build.sources.other_kinds import refuse_other_kinds
+from graph_build.sources.records import Record, identify, make_records
+from graph_build.sources.table import Reject, Table
+from graph_build.sources.tables.columns import (
     Choice,
     choose_columns,
     column_error,
@@ -23,11 +28,6 @@ from graph_build.sources.columns import (
     is_about_something_else,
     lacks_questions,
 )
-from graph_build.sources.files import SourceFile, list_files
-from graph_build.sources.formats import SUFFIXES, read_tables
-from graph_build.sources.other_kinds import refuse_other_kinds
-from graph_build.sources.records import Record, identify, make_records
-from graph_build.sources.table import Reject, Table
 
 RECORDS = pl.Schema(dict.fromkeys(Record._fields, pl.String))
 _UNSUPPORTED = "this format is not supported"
@@ -110,7 +110,7 @@ def _no_questions(table: Table) -> InputError:
 def _tables(collection: Collection, skipped: dict[str, str]) -> Iterator[tuple[str, Table]]:
     """Each table with its format's name. What is passed over is noted in `skipped`."""
     for number, source in enumerate(filter(_QUERY.match, collection.sources), 1):
-        from graph_build.sources.database import read_query
+        from graph_build.sources.tables.database import read_query
 
         yield "postgresql", read_query(source, f"PostgreSQL source {number}")
     for file in _files(collection, skipped):

@@ -9,27 +9,27 @@ from typing import Any
 import polars as pl
 
 from graph_build.errors import InputError
-from graph_build.sources.delimited import has_header, read_delimited
-from graph_build.sources.documents import split_document
+from graph_build.sources.documents.splitting import split_document
 from graph_build.sources.files import SourceFile
 from graph_build.sources.table import Table
+from graph_build.sources.tables.delimited import has_header, read_delimited
 from graph_build.sources.text import normalise
 
 _TABLE_READERS = {
-    **dict.fromkeys([".csv", ".tsv"], "delimited.read_delimited"),
-    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "sheets.read_sheets"),
-    **dict.fromkeys([".jsonl", ".ndjson"], "nested.read_json_lines"),
-    ".json": "nested.read_json",
-    ".parquet": "nested.read_parquet",
+    **dict.fromkeys([".csv", ".tsv"], "tables.delimited.read_delimited"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "tables.sheets.read_sheets"),
+    **dict.fromkeys([".jsonl", ".ndjson"], "tables.nested.read_json_lines"),
+    ".json": "tables.nested.read_json",
+    ".parquet": "tables.nested.read_parquet",
 }
 _DOCUMENT_READERS = {
-    **dict.fromkeys([".html", ".htm"], "pages.read_page"),
-    **dict.fromkeys([".md", ".markdown"], "plain.read_markdown"),
-    ".txt": "plain.read_plain_text",
-    ".docx": "word.read_docx",
-    ".pdf": "pdf.read_pdf",
-    ".hwp": "hangul.read_hwp",
-    ".hwpx": "hangul.read_hwpx",
+    **dict.fromkeys([".html", ".htm"], "documents.pages.read_page"),
+    **dict.fromkeys([".md", ".markdown"], "documents.plain.read_markdown"),
+    ".txt": "documents.plain.read_plain_text",
+    ".docx": "documents.word.read_docx",
+    ".pdf": "documents.pdf.read_pdf",
+    ".hwp": "documents.hangul.read_hwp",
+    ".hwpx": "documents.hangul.read_hwpx",
 }
 SUFFIXES = (*_TABLE_READERS, *_DOCUMENT_READERS)
 # What a web site's "download as Excel" often gives, and Excel opens.
@@ -64,7 +64,7 @@ def _read_document(file: SourceFile, suffix: str, expected: Collection[str]) -> 
 
 
 def _load(reader: str, file: SourceFile) -> Any:
-    module, function = reader.split(".")
+    module, function = reader.rsplit(".", 1)
     try:
         return getattr(import_module(f"graph_build.sources.{module}"), function)
     except ModuleNotFoundError as error:

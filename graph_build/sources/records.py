@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from graph_build.kind import EMPTY_ANSWER
 from graph_build.sources import limits
-from graph_build.sources.columns import Choice
 from graph_build.sources.marks import LONGEST_QUESTION
 from graph_build.sources.markup import strip_markup
 from graph_build.sources.table import Reject, Table
+from graph_build.sources.tables.columns import Choice
 from graph_build.sources.text import fold, normalise
 
 

@@ -6,10 +6,10 @@ import pytest
 from graph_build.config import Collection
 from graph_build.config.faq import Terms
 from graph_build.errors import InputError
-from graph_build.faq.explain import explain_term
 from graph_build.faq.kind import KIND
-from graph_build.faq.sequence import resolve
 from graph_build.faq.term_files import read_term_files
+from graph_build.faq.terms.explain import explain_term
+from graph_build.faq.text.sequence import resolve
 
 
 def answers(*texts):

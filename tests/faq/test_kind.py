@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from graph_build.config.faq import Chunking
 from graph_build.faq.kind import KIND
-from graph_build.faq.sequence import Reader, resolve
+from graph_build.faq.text.sequence import Reader, resolve
 from graph_build.graph import EDGES, NODES
 from graph_build.kind import Corpus, Models, Shard
 from graph_build.korean.tagger import Tagger

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from graph_build.config import Collection
 from graph_build.errors import InputError
 from graph_build.sources import limits
-from graph_build.sources.columns import Choice
 from graph_build.sources.faq import REPEAT, inspect_sources, read_faq
 from graph_build.sources.files import list_files
 from graph_build.sources.formats import read_table
 from graph_build.sources.records import Record, identify
+from graph_build.sources.tables.columns import Choice
 
 FAQ = "질문,답변\n이자는 언제 내나요?,매월 냅니다.\n만기는 언제인가요?,1년 뒤입니다.\n"
 

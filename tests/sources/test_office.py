@@ -102,7 +102,7 @@ def test_a_scanned_pdf_asks_for_ocr(read):
 
 
 def test_a_missing_extra_is_named(read, monkeypatch):
-    monkeypatch.delitem(sys.modules, "graph_build.sources.pdf", raising=False)
+    monkeypatch.delitem(sys.modules, "graph_build.sources.documents.pdf", raising=False)
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     with pytest.raises(InputError, match=r"graph-build\[documents\]"):
         read({"a.pdf": b""})

@@ -19,8 +19,8 @@ from graph_build.faq.ranking.entities import EntityGraph
 from graph_build.faq.ranking.index import Index, Weights
 from graph_build.faq.ranking.lexicon import Lexicon, spread
 from graph_build.faq.ranking.passages import Passages
-from graph_build.faq.sequence import WordSequence, dictionary_of, resolve
 from graph_build.faq.term_files import term_file
+from graph_build.faq.text.sequence import WordSequence, dictionary_of, resolve
 from graph_build.graph import EDGES, WEIGHT_DECIMALS, Graph
 from graph_build.kind import Models, Tables
 from graph_build.search.dense import dense_parts

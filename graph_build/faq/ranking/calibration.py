@@ -15,7 +15,7 @@ from graph_build.faq.ranking.query import make_query
 from graph_build.faq.ranking.ranker import MAX_QUESTION_CHARACTERS, reader_for
 from graph_build.faq.ranking.scoring import Scoring
 from graph_build.faq.ranking.wording import alternatives
-from graph_build.faq.sequence import WordSequence
+from graph_build.faq.text.sequence import WordSequence
 from graph_build.kind import Models
 from graph_build.search.dense import DenseIndex, dense_parts
 from graph_build.search.evaluation import DEPTH, margin_of_error

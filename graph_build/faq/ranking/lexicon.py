@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from graph_build.faq.sequence import WordSequence
+from graph_build.faq.text.sequence import WordSequence
 from graph_build.search.packing import nest, within
 
 Integers = NDArray[np.integer]

@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from graph_build.faq.analysis import unpack_reading
 from graph_build.faq.ranking.entities import EntityGraph, weight_postings
 from graph_build.faq.ranking.index import Index
 from graph_build.faq.ranking.lexicon import spread
 from graph_build.faq.ranking.passages import Passages
 from graph_build.faq.ranking.references import QUESTION
-from graph_build.faq.sequence import WordSequence
+from graph_build.faq.text.analysis import unpack_reading
+from graph_build.faq.text.sequence import WordSequence
 from graph_build.faq.weights import salience
 from graph_build.korean.keys import term_key
 from graph_build.korean.reader import Word

@@ -1,0 +1,1 @@
+"""Typed relations between entities, each with the sentence that states it."""

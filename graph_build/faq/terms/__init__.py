@@ -1,0 +1,1 @@
+"""From analysed words to entities."""

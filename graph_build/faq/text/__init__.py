@@ -1,0 +1,1 @@
+"""The corpus as chunks, and as a sequence of analysed words."""

@@ -1,0 +1,1 @@
+"""Formats that hold running text, and the splitting of that text into rows."""
