@@ -39,9 +39,7 @@ def record_all(database: Database, collection: str, uses: Sequence[Use]) -> None
         raise InputError(
             f'"{collection}" is of kind {live.kind}. Feedback is for collections of kind {" or ".join(_USABLE)}.'
         )
-    with tables.reading(database, live.id):
-        query = tables.for_build("SELECT label FROM {nodes} WHERE kind = %s", live.id)
-        ids = {_composed(label): label for (label,) in database.execute(query, [_USABLE[live.kind]])}
+    ids = {_composed(label): label for label in tables.read_labels(database, live.id, _USABLE[live.kind])["label"]}
     rows = [(collection, live.kind, _checked(use, ids, collection), use.worked) for use in uses]
     statement = "COPY graph_build.feedback (collection, kind, used, worked) FROM STDIN"
     with database.cursor() as cursor, cursor.copy(statement) as copy:

@@ -5,7 +5,7 @@ No step relies on an earlier sync having finished, so one that was killed is hea
 
 import logging
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, TypeAlias
 
 from graph_build.errors import ServiceError
@@ -68,6 +68,7 @@ def sync(graph: Graph, *, url: str, collection: str, build: int, fingerprint: st
                 f"{edges}. Stop whatever else writes to this collection's nodes, then run again."
             )
         bolt.run("write_marker", marker={"complete": True})
+    _log.info('Mirrored build %d of "%s": %s.', build, collection, asdict(report))
     return report
 
 
