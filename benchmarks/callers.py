@@ -19,7 +19,7 @@ from urllib.parse import urlencode
 import psutil
 
 COMMAND = [sys.executable, "-m", "graph_build"]
-CALLS = 100
+CALLS = 70
 
 Call = Callable[[str, dict[str, str]], object]
 
@@ -83,12 +83,14 @@ def choose_calls() -> dict[str, list[dict[str, str]]]:
 
     with graph_build.Client() as client:
         documents, entities = (
-            [node.label for node in random.Random(0).sample(client.find("faq", kind=kind, limit=1000), CALLS)]
-            for kind in ("Document", "Entity")
+            [node.label for node in random.Random(0).sample(client.find("faq", kind=kind, limit=1000), count)]
+            for kind, count in (("Document", 2 * CALLS), ("Entity", CALLS))
         )
         edges = [client.neighbours("faq", entity, 1).edges[0] for entity in entities]
     return {
-        **{feature: [{"question": title} for title in documents] for feature in ("evidence", "search")},
+        # No question twice, since the analysis of its words is cached.
+        "evidence": [{"question": title} for title in documents[:CALLS]],
+        "search": [{"question": title} for title in documents[CALLS:]],
         **{feature: [{"name": entity} for entity in entities] for feature in ("neighbours", "entity")},
         "find": [{"text": entity} for entity in entities],
         "sentences": [{"source": edge.source, "target": edge.target} for edge in edges],

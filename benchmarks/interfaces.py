@@ -53,7 +53,7 @@ def _commands(bench: Bench, size: str, records: pl.DataFrame) -> dict[str, Cost]
     )
     measure([sys.executable, "-c", AIRFLOW_SETUP], bench.home(f"{size}-dag"))
     out = bench.scratch / "out"
-    return {
+    costs = {
         "Build, CLI": bench.build(size, source),
         "Build, Python": measure([sys.executable, "-c", PYTHON_BUILD, source], bench.home(f"{size}-python")),
         "Build, DAG": bench.ours(f"{size}-dag", "airflow", "--run", "faq", "--config", config),
@@ -63,7 +63,10 @@ def _commands(bench: Bench, size: str, records: pl.DataFrame) -> dict[str, Cost]
         **{name: bench.ours(size, name, "faq") for name in ("status", "diff", "report")},
         "sql, neighbours": bench.ours(size, "sql", "SELECT * FROM graph_build.neighbours('faq', '계약')"),
         **{f"export, {name}": bench.ours(size, "export", "faq", "--format", name, "--out", out) for name in FORMATS},
+        "rollback": bench.ours(size, "rollback", "faq"),
     }
+    bench.build(size, edited)  # for the mirror to roll back
+    return costs
 
 
 def _calls(bench: Bench, size: str) -> dict[str, list[float]]:
