@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -155,7 +156,9 @@ notices.report_success = lambda run: 1 / 0
         assert (state, tasks["announce"][0], tasks["alert"][0]) == ("failed", "failed", "success")
         state, tasks = trigger(airflow, "graph_build.maintenance", faults)
         assert (state, tasks["maintain"][0], tasks["alert"][0]) == ("failed", "failed", "success")
-    announcement, maintenance = received
+        announcement, maintenance = received
+        build(replace(environment, alert_urls=(url,)), FAQS[:20], "상담")
+    assert "success" not in [alert["type"] for alert in received], "no build failed, so none has recovered"
     assert "announce" in announcement["title"]
     assert "ZeroDivisionError" in announcement["message"]
     assert "stopped from outside" in maintenance["message"]
