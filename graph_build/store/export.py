@@ -11,7 +11,7 @@ from graph_build.graph import Graph
 from graph_build.store.graphml import write_graphml
 from graph_build.store.json_lines import LINE_END_ESCAPES
 from graph_build.store.neo4j_import import write_neo4j
-from graph_build.store.properties import BATCH_NODES, edge_batches, node_table
+from graph_build.store.properties import BATCH_EDGES, BATCH_NODES, edge_batches, edge_columns, node_table
 
 FORMATS = ("jsonl", "parquet", "graphml", "neo4j")
 
@@ -27,7 +27,8 @@ def _write_jsonl(graph: Graph, folder: Path) -> None:
 
 def _write_parquet(graph: Graph, folder: Path) -> None:
     node_table(graph).write_parquet(folder / "nodes.parquet")
-    pl.concat(edge_batches(graph)).write_parquet(folder / "edges.parquet")
+    edges = graph.edges.lazy().with_columns(edge_columns(graph))
+    edges.sink_parquet(folder / "edges.parquet", row_group_size=BATCH_EDGES)
 
 
 def export(graph: Graph, format: str, folder: Path, collection: str | None = None) -> list[Path]:

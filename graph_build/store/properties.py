@@ -26,11 +26,14 @@ def node_table(graph: Graph) -> pl.DataFrame:
     return graph.nodes.select("id", "kind", "label", properties=properties)
 
 
+def edge_columns(graph: Graph) -> list[pl.Expr]:
+    """What puts node ids at the edges' ends, and an object in all their properties."""
+    ends = pl.col("source", "target").map_batches(graph.nodes["id"].gather, pl.String, is_elementwise=True)
+    return [ends, pl.col("properties").fill_null("{}")]
+
+
 def edge_table(graph: Graph, start: int, end: int) -> pl.DataFrame:
-    """Some rows of the edges, with node ids at their ends."""
-    edges = graph.edges[start:end]
-    ends = {name: graph.nodes["id"].gather(edges[name]) for name in ("source", "target")}
-    return edges.with_columns(pl.col("properties").fill_null("{}"), **ends)
+    return graph.edges[start:end].with_columns(edge_columns(graph))
 
 
 def edge_batches(graph: Graph) -> Iterator[pl.DataFrame]:
