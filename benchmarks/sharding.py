@@ -15,6 +15,7 @@ from graph_build.faq.text.analysis import read_alone
 from graph_build.pipeline import stages
 from graph_build.pipeline.operations import continuing
 from graph_build.pipeline.run import Run, Ticket
+from graph_build.store.database import connect, scalar
 
 SIZES = (10_000, 50_000)
 ANSWER_LENGTH = 300
@@ -54,10 +55,12 @@ def _tasks(bench: Bench, home: str, records: pl.DataFrame) -> dict[str, float]:
     def task(name: str, *shard: int, shards: int = SHARDS) -> Cost:
         return apart(bench, home, run_task, source, name, json.dumps(asdict(replace(ticket, shards=shards))), *shard)
 
-    idle = task("analyse", 0, shards=MOST_SHARDS)
+    # The least of three, because it is taken off every shard's cost, and its noise with it.
+    idle = min((task("analyse", 0, shards=MOST_SHARDS) for _ in range(3)), key=lambda cost: cost.cpu)
     busy = [task("analyse", shard) for shard in range(SHARDS)]
     costs = {"plan": plan, "A shard with next to no words": idle, f"One of {SHARDS} shards": busy[0]}
-    costs |= {name: task(name) for name in ("assemble", "load", "refresh_statistics", "audit")}
+    costs |= {name: task(name) for name in ("assemble", "load", "refresh_statistics", "audit", "publish")}
+    costs["Loading it to search and browse"] = served = apart(bench, home, serve)
 
     folder = bench.scratch / home / "work" / "runs" / "faq" / ticket.folder
     words = pl.read_parquet(folder / "analysis-*" / "rows.parquet").filter(read_alone()).height
@@ -70,11 +73,21 @@ def _tasks(bench: Bench, home: str, records: pl.DataFrame) -> dict[str, float]:
         "Hand-over to every shard: MB": _megabytes(folder, "prepared"),
         "Hand-over from all shards: MB": _megabytes(folder, "analysis-*"),
         "Hand-over of graph and index: MB": _megabytes(folder, "graph") + _megabytes(folder, "artefacts"),
+        "Database: MB": float(served.output),
     }
 
 
 def _megabytes(folder: Path, part: str) -> float:
     return sum(file.stat().st_size for file in folder.glob(f"{part}/*")) / 1e6
+
+
+def serve() -> float:
+    """Returns the database's size in megabytes."""
+    from graph_build import Client  # no task imports it
+
+    with Client(preload=True) as client, connect(Environment.read()) as database:
+        client.refresh()
+        return float(scalar(database, "SELECT pg_database_size(current_database()) / 1e6"))
 
 
 def run_task(source: str, name: str, ticket: str = "", *shard: str) -> dict[str, Any] | None:
