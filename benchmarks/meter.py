@@ -57,8 +57,10 @@ def _children_cpu() -> float:
 
 
 def _descendants_memory() -> int:
-    total = 0
+    # Between vfork and exec, a child has its parent's very memory, which must count once.
+    spaces = {}
     for child in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.Error):
-            total += child.memory_full_info().pss
-    return total
+            memory = child.memory_full_info()
+            spaces[memory.rss, memory.vms] = memory.pss
+    return sum(spaces.values())
