@@ -62,7 +62,7 @@ class Tagger:
         # Kiwi warns whoever asks for no workers that 0 once meant all cores.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             kiwi = Kiwi(num_workers=-1 if self._threads else 0, load_multi_dict=False, load_typo_dict=False)
-        kiwi.global_config.cutoff_threshold = AMBIGUITY_MARGIN + 1
+        kiwi.global_config.cutoff_threshold = AMBIGUITY_MARGIN
         for term in self._dictionary:
             kiwi.add_user_word("".join(term.split()), "NNP", AMBIGUITY_MARGIN)
         return kiwi
