@@ -1,5 +1,6 @@
 """What the parts of the benchmark share: the data, a scratch folder, the contestants and the table of costs."""
 
+import random
 import statistics
 import sys
 from collections.abc import Callable, Mapping
@@ -19,6 +20,7 @@ PEERS = {
     "graph_tool_call": ["graph-tool-call==0.47.*", "pyyaml"],
 }
 EDITED_SHARE = 0.01
+MANY = 100_000
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,15 @@ class Bench:
     def save(self, name: str, records: pl.DataFrame) -> Path:
         records.write_ndjson(path := self.scratch / f"{name}.jsonl")
         return path
+
+    def many_faqs(self) -> pl.DataFrame:
+        """No real set has so many, so each is a real question with a passage of its own from the court decisions."""
+        questions = pl.concat(self.records(f"faq/{name}") for name in ("naver_smartstore", "kca_consumer"))["title"]
+        text = " ".join(self.records("throughput/court_decisions")["text"])
+        size = len(text) // MANY
+        rows = [(f"{n}", f"{questions[n % len(questions)]} {n}", text[n * size : (n + 1) * size]) for n in range(MANY)]
+        random.Random(0).shuffle(rows)
+        return pl.DataFrame(rows, ["_id", "title", "text"], orient="row")
 
     def edits(self, records: pl.DataFrame) -> pl.DataFrame:
         """One record in a hundred, each lengthened by an answer from another field, with its unseen words."""

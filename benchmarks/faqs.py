@@ -1,13 +1,10 @@
 """Building and searching FAQs, beside the peers and at several sizes."""
 
 import json
-import random
 import statistics
 import sys
 from collections.abc import Callable
 from pathlib import Path
-
-import polars as pl
 
 from benchmarks.bench import Bench, side_by_side, table
 from benchmarks.meter import Cost, measure
@@ -91,12 +88,5 @@ def large(bench: Bench) -> None:
 
 
 def growth(bench: Bench) -> None:
-    """No real set has 100,000 FAQs, so each is a real question with a passage of its own from the court decisions."""
-    questions = pl.concat(bench.records(f"faq/{name}") for name in ("naver_smartstore", "kca_consumer"))["title"]
-    text = " ".join(bench.records("throughput/court_decisions")["text"])
-    size = len(text) // 100_000
-    rows = [(f"{n}", f"{questions[n % len(questions)]} {n}", text[n * size : (n + 1) * size]) for n in range(100_000)]
-    random.Random(0).shuffle(rows)
-    records = pl.DataFrame(rows, ["_id", "title", "text"], orient="row")
-    counts = (10_000, 100_000)
+    records, counts = bench.many_faqs(), (10_000, 100_000)
     table("Growth", {f"{n:,} FAQs": bench.build(f"g{n}", bench.save("faqs", records.head(n))) for n in counts})

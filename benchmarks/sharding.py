@@ -17,24 +17,15 @@ from graph_build.pipeline.operations import continuing
 from graph_build.pipeline.run import Run, Ticket
 from graph_build.store.database import connect, scalar
 
-SIZES = (10_000, 50_000)
-ANSWER_LENGTH = 300
+SIZES = (10_000, 100_000)
 SHARDS = 4
 # One of so many has next to nothing to analyse, and so shows what any shard costs.
 MOST_SHARDS = 1_024
 
 
 def shards(bench: Bench) -> None:
-    """No real set is large enough, so each FAQ is a real question with a passage of its own from a court decision."""
-    questions = bench.records("faq/kca_consumer")["title"]
-    text = " ".join(bench.records("throughput/court_decisions")["text"])
-    columns = []
-    for size in SIZES:
-        rows = [
-            (f"{n}", f"{questions[n % len(questions)]} {n}", text[n * ANSWER_LENGTH : (n + 1) * ANSWER_LENGTH])
-            for n in range(size)
-        ]
-        columns.append(_tasks(bench, f"{size}", pl.DataFrame(rows, ["_id", "title", "text"], orient="row")))
+    records = bench.many_faqs()
+    columns = [_tasks(bench, f"{size}", records.head(size)) for size in SIZES]
     # The slope leaves out what a process costs whatever its input.
     thousands = (SIZES[1] - SIZES[0]) / 1000
     figures(

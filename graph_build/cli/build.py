@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -28,6 +29,9 @@ def _running(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The process is short-lived and its data is in columns, so collecting cycles would only slow the imports.
     gc.disable()
+    # Great Expectations loads these optional backends whenever it finds them, and no stage has a use for them.
+    for backend in ("sqlalchemy", "boto3"):
+        sys.modules.setdefault(backend, None)  # type: ignore[arg-type]
     from graph_build.cli.progress import showing_progress
     from graph_build.config import Environment, Project
     from graph_build.pipeline import notices

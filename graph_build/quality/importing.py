@@ -6,8 +6,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-# Imported along with Great Expectations, for distribution tests and charts that no suite of ours has.
-DEFERRED = ("scipy.stats", "altair")
+# Imported along with Great Expectations, for checks and renderings that the audit never asks for.
+DEFERRED = ("scipy.stats", "altair", "jsonschema", "mistune")
 
 
 class _Deferred(ModuleType):
