@@ -7,7 +7,7 @@ from graph_build.quality.importing import import_great_expectations
 
 import_great_expectations()
 assert gc.isenabled()
-assert not {"scipy.stats", "altair", "scipy.stats.distributions", "altair.vegalite", "jsonschema", "mistune"} & set(sys.modules)
+assert not {"scipy.stats", "altair", "jsonschema", "mistune"} & set(sys.modules)
 
 from great_expectations.expectations.core import expect_column_kl_divergence_to_be_less_than as divergence
 import scipy.stats
