@@ -17,6 +17,7 @@ _GAP = _ASCII - 1
 # Kiwi's time grows faster than a word's length, and no real word comes near this.
 MAX_WORD_LENGTH = 100
 
+_PIECE = re.compile(f"[^ ]{{1,{MAX_WORD_LENGTH}}}")
 _URL = re.compile(r"(https?://)[A-Za-z0-9.@:-]*([/?#][!#-&*-;=?-Z_a-z~]*)?")
 _MARKS = {
     SPACE: " \xa0\u3000",
@@ -82,6 +83,8 @@ def _join_marks(points: NDArray[np.uint16], classes: NDArray[np.uint8]) -> None:
 def _cut_list_numbers(points: NDArray[np.uint16], classes: NDArray[np.uint8]) -> None:
     """Where line breaks were lost, an item's number sticks to the line before it: 조회 방법1. 로그인."""
     at = np.flatnonzero(classes == _ASCII | _DIGIT)
+    if not at.size:
+        return
     at = at[(points[at - 1] >= ord("가")) & (classes[at - 1] == 0)]
     at = at[((points[at + 1] == ord(".")) | (points[at + 1] == ord(")"))) & (classes[at + 2] & _DIGIT == 0)]
     classes[at] = np.where(points[at + 1] == ord("."), SENTENCE | MARK, MARK)
@@ -102,6 +105,8 @@ def split_words(texts: Sequence[str]) -> Words:
     edges = np.flatnonzero(letter[1:] != letter[:-1]) + 1
     start, end = edges[::2], edges[1::2]
     gap = np.bitwise_or.reduceat(classes, np.concatenate([[0], end]))[:-1]
+    points[end], letter[end[:-1]] = ord(" "), True
+    spelling = points.compress(letter).tobytes().decode("utf-16-le")
 
     if (end - start > MAX_WORD_LENGTH).any():
         pieces = -((start - end) // MAX_WORD_LENGTH)
@@ -109,8 +114,8 @@ def split_words(texts: Sequence[str]) -> Words:
         start = np.repeat(start, pieces) + number * MAX_WORD_LENGTH
         end = np.minimum(np.repeat(end, pieces), start + MAX_WORD_LENGTH)
         gap = np.where(number == 0, np.repeat(gap, pieces), MARK).astype(np.uint8)
+        spelling = " ".join(_PIECE.findall(spelling))
 
-    spelling = np.insert(points[letter], np.cumsum(end - start)[:-1], ord(" ")).tobytes().decode("utf-16-le")
     origins = np.cumsum([2, *(len(text) + 2 for text in texts)])
     text = np.searchsorted(origins, start, side="right") - 1
     return Words(spelling, text, start - origins[text], end - origins[text], gap)

@@ -35,6 +35,15 @@ def test_words_are_slices_of_their_text_and_do_not_depend_on_other_texts(batch):
     assert slices == words.spelling.split() == [word for text in batch for word in split_words([text]).spelling.split()]
 
 
+@given(st.lists(st.sampled_from([1, 99, 100, 101, 200, 201]), max_size=4))
+def test_overlong_words_are_cut_into_pieces_that_are_slices_too(lengths):
+    text = ", ".join(("가나다" * length)[:length] for length in lengths)
+    words = split_words([text])
+    pieces = [text[start:end] for start, end in zip(words.start, words.end, strict=True)]
+    assert words.spelling == " ".join(pieces)
+    assert list(map(len, pieces)) == [min(length - at, 100) for length in lengths for at in range(0, length, 100)]
+
+
 @given(st.text("대출\u1103\u1162\u11af\u200b\x00Ａ a", max_size=12))
 def test_alignment_normalises_and_leads_back(raw):
     aligned = align(raw)

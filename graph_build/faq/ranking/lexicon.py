@@ -51,10 +51,12 @@ class Ragged(NamedTuple):
 
     def take(self, rows: Integers) -> tuple[Integers, NDArray[np.intp]]:
         """The rows' values end to end, and for each value its place in `rows`."""
-        starts = self.starts.take(rows)
-        counts = self.starts.take(rows + 1) - starts
-        owners = np.repeat(np.arange(len(rows)), counts)
-        return self.values.take(np.arange(len(owners)) + (starts - counts.cumsum() + counts).take(owners)), owners
+        ends = self.starts[1:].take(rows).astype(np.intp)
+        counts = ends - self.starts.take(rows)
+        owners = np.arange(len(rows)).repeat(counts)
+        places = (ends - counts.cumsum()).take(owners)
+        places += np.arange(len(owners))
+        return self.values.take(places), owners
 
 
 def _letters(texts: pl.Series, rows: Integers, height: int) -> Ragged:

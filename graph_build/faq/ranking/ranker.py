@@ -49,6 +49,9 @@ class FaqRanker:
         self._index = index = Index.open(artefacts)
         self._models = models
         self._ids = index.documents["id"].to_list()
+        # A table would look its column up again for each cell.
+        self._titles, self._texts = index.documents["title"], index.documents["text"]
+        self._spans = index.chunks.to_numpy()
         self._alternatives = alternatives(index.synonyms)
         self._citations = Citations(index.links)
         self._dense = DenseIndex(index.dense) if index.weights.dense else None
@@ -86,7 +89,7 @@ class FaqRanker:
         passage_scores = scoring.chunks + index.weights.dense * scoring.nearness if self._dense else scoring.chunks
 
         def hit(row: int, score: float) -> Hit:
-            title, text = index.documents.item(row, 1), self._passage(row, passage_scores, phrases)
+            title, text = self._titles[row], self._passage(row, passage_scores, phrases)
             return Hit(self._ids[row], title, text, score, path=self._path(row, scoring, leads) if explain else ())
 
         result = conclude(stages, k, self._ids, hit, explain=explain)
@@ -114,12 +117,12 @@ class FaqRanker:
 
     def _passage(self, row: int, scores: Scores, phrases: Sequence[str]) -> str:
         """A document's best chunk, or the one in which a quoted phrase begins."""
-        passages, chunks, text = self._index.passages, self._index.chunks, self._index.documents.item(row, 2)
+        passages, text = self._index.passages, self._texts[row]
         chunk = passages.best_chunk(scores, row)
         if found := next(filter(None, (re.search(phrase, text) for phrase in phrases)), None):
             first, end = passages.firsts[row : row + 2].tolist()
-            chunk = first + int((chunks["start"][first:end] <= found.start()).sum()) - 1
-        return str(text[chunks.item(chunk, 0) : chunks.item(chunk, 1)])
+            chunk = first + int((self._spans[first:end, 0] <= found.start()).sum()) - 1
+        return str(text[slice(*self._spans[chunk].tolist())])
 
     def _path(self, row: int, scoring: Scoring, leads: Mapping[int, Lead]) -> list[str]:
         index = self._index
@@ -131,4 +134,4 @@ class FaqRanker:
         return [*steps, self._label(row)] if steps else []
 
     def _label(self, row: int) -> str:
-        return str(self._index.documents.item(row, 1) or self._ids[row])
+        return str(self._titles[row] or self._ids[row])

@@ -55,7 +55,7 @@ class _Excerpts:
         self.count, self.title_words = len(documents), len(titles)
         self.title_lengths = np.bincount(title_owners, minlength=self.count)
         places = spread(start, self.body_lengths)
-        self.readings = np.concatenate([titles, bodies.values.take(places)])
+        self.readings = np.concatenate([titles, bodies.values.take(places)], dtype=np.intp)
         body_owners = np.repeat(np.arange(self.count), self.body_lengths)
         self.owners = np.concatenate([title_owners, body_owners])
         self.offsets = np.concatenate([np.zeros(len(titles), np.intp), places - start.take(body_owners)])
