@@ -59,3 +59,19 @@ def test_mistakes_are_named(environment):
             client.build("bank", write_faqs("faq.csv", FAQS), chunking={"sizes": 400})
     with pytest.raises(InputError, match="is closed"):
         client.collections()
+
+
+def test_a_build_in_a_thread_goes_on_after_the_main_thread_has_ended(environment):
+    program = f"""
+import threading
+from graph_build import Client
+
+def build():
+    threading.main_thread().join()
+    with Client() as client:
+        print(client.build("faq", {write_faqs("faq.csv", FAQS)!r}).status)
+
+threading.Thread(target=build).start()
+"""
+    finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=600)
+    assert finished.stdout == "published\n", finished.stderr

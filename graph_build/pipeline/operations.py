@@ -1,7 +1,6 @@
 """Whole jobs in one process: a build, an acceptance, a rollback."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -12,6 +11,7 @@ from graph_build.pipeline import notices, reports, stages
 from graph_build.pipeline.run import Run, Ticket
 from graph_build.quality.importing import import_great_expectations
 from graph_build.store import builds
+from graph_build.threads import aside
 
 Status = Literal["published", "unchanged", "blocked", "dry_run"]
 HEADLINE_COUNTS = ("documents", "chunks", "entities", "edges", "rejected_rows")
@@ -64,8 +64,7 @@ def _make(run: Run, ticket: Ticket, dry_run: bool) -> tuple[Status, list[GraphBu
                 stages.analyse(run, ticket, shard)
             stages.assemble(run, ticket)
             # While PostgreSQL works, this process would only wait. A failed import fails again in the audit.
-            with ThreadPoolExecutor(1) as aside:
-                aside.submit(import_great_expectations)
+            with aside(import_great_expectations):
                 stages.load(run, ticket)
                 stages.refresh_statistics(run, ticket)
             stages.audit(run, ticket)

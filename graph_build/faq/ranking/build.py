@@ -1,6 +1,5 @@
 """Adds to an FAQ graph what search needs: the references between documents, and a calibrated index."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -25,6 +24,7 @@ from graph_build.graph import EDGES, WEIGHT_DECIMALS, Graph
 from graph_build.kind import Models, Tables
 from graph_build.search.dense import dense_parts
 from graph_build.search.golden import GOLDEN_TABLE, resolve_golden
+from graph_build.threads import aside
 
 # This many characters of a document that has no title say what type of question it answers.
 OPENING = 80
@@ -43,10 +43,9 @@ class _Text(NamedTuple):
 def assemble_searchable(tables: Tables, analysis: pl.DataFrame, collection: Collection, models: Models) -> Graph:
     sequence = resolve(tables, analysis)
     # Both spend their time in polars, numpy and scipy, outside the interpreter's lock.
-    with ThreadPoolExecutor(1) as aside:
-        text = aside.submit(_index_text, tables, sequence)
+    with aside(partial(_index_text, tables, sequence)) as text:
         graph = assemble(tables, sequence, collection, models)
-    return _make_searchable(graph, text.result(), tables, sequence, models)
+    return _make_searchable(graph, text(), tables, sequence, models)
 
 
 def _index_text(tables: Tables, sequence: WordSequence) -> _Text:
