@@ -124,9 +124,9 @@ def _tables(collection: Collection, skipped: dict[str, str]) -> Iterator[tuple[s
 
 
 def _files(collection: Collection, skipped: dict[str, str]) -> list[SourceFile]:
-    own = {os.path.realpath(value): _TERM_FILE for _, value in collection.terms if isinstance(value, str)}
+    own = {_real(value): _TERM_FILE for _, value in collection.terms if isinstance(value, str)}
     if golden := collection.search.golden:
-        own |= {os.path.realpath(f"{golden}/{part}"): _GOLDEN_SET for part in ("", "queries.jsonl", "qrels")}
+        own |= {_real(f"{golden.rstrip('/')}/{part}"): _GOLDEN_SET for part in ("", "queries.jsonl", "qrels")}
     chosen: dict[str, SourceFile] = {}
     for location in filterfalse(_QUERY.match, collection.sources):
         files = list_files([location])
@@ -142,14 +142,18 @@ def _files(collection: Collection, skipped: dict[str, str]) -> list[SourceFile]:
     return list(chosen.values())
 
 
+def _real(location: str) -> str:
+    return location.rstrip("/") if "://" in location else os.path.realpath(location)
+
+
 def _reason_to_skip(file: SourceFile, benchmarks: set[PurePosixPath], own: Mapping[str, str]) -> str | None:
     """`own` says what the collection's other files are, by their real paths."""
     if not file.relative:
         return None
     if benchmarks and file.stem != "corpus" and benchmarks.intersection(PurePosixPath(file.location).parents):
         return "only corpus.jsonl is read from a BEIR folder"
-    folder = file.real.rpartition("/")[0]
-    if reason := own.get(folder if folder.endswith("/qrels") else file.real):
+    folder = (real := file.real or file.location).rpartition("/")[0]
+    if reason := own.get(folder if folder.endswith("/qrels") else real):
         return reason
     if file.suffix == ".toml":
         return "it holds settings"

@@ -75,7 +75,6 @@ def test_reports_are_kept_on_s3_too(environment, database, bucket, monkeypatch, 
     # fsspec keeps its clients, and each names the server of the test that made it.
     bucket.clear_instance_cache()
     request.addfinalizer(bucket.clear_instance_cache)
-    request.addfinalizer(lambda: bucket.rm("help", recursive=True))  # all of moto's servers share their buckets
     with faq_run(replace(environment, work_url="s3://help/work")) as run:
         for _ in range(3):
             published(database, mentions_graph(2, 1))

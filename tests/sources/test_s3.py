@@ -32,11 +32,12 @@ def bucket(monkeypatch):
     filesystem = S3FileSystem(skip_instance_cache=True)
     filesystem.mkdir("help")
     yield filesystem
+    filesystem.rm("help", recursive=True)  # all of moto's servers share their buckets
     server.stop()
 
 
-def titles(source):
-    return sorted(read_faq(Collection(name="test", sources=[source])).records["title"])
+def titles(source, **settings):
+    return sorted(read_faq(Collection(name="test", sources=[source], **settings)).records["title"])
 
 
 def test_a_missing_extra_is_named(monkeypatch):
@@ -55,3 +56,14 @@ def test_a_prefix_is_read_like_a_folder_and_afresh_each_time(bucket):
     for missing in ("s3://help/nothing", "s3://no-bucket/faq"):
         with pytest.raises(InputError, match="no such file"):
             titles(missing)
+
+
+@pytest.mark.parametrize(
+    ("golden", "files"), [("golden.csv", ["golden.csv"]), ("beir/", ["beir/queries.jsonl", "beir/qrels/test.tsv"])]
+)
+def test_the_golden_set_and_the_term_files_under_a_prefix_are_not_faqs(bucket, golden, files):
+    bucket.pipe_file("help/own/a.csv", "질문,답변\n언제?,매월\n".encode())
+    for name in ("words.txt", *files):
+        bucket.pipe_file(f"help/own/{name}", "마이너스통장\n".encode())
+    settings = {"terms": {"dictionary": "s3://help/own/words.txt"}, "search": {"golden": f"s3://help/own/{golden}"}}
+    assert titles("s3://help/own", **settings) == ["언제?"]
