@@ -87,8 +87,6 @@ def read_frames(location: str, expected: Collection[str] = ()) -> list[pl.DataFr
     for table in read_tables(SourceFile(location), expected):
         for reject in table.rejects:
             raise InputError(f"{reject.place}: {reject.reason}.")
-        columns = {
-            normalise(name): [normalise(cell).strip() for cell in cells] for name, cells in table.columns.items()
-        }
+        columns = {normalise(name): [normalise(cell).strip() for cell in cells] for name, cells in table.all_columns()}
         frames.append(pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)))
     return frames

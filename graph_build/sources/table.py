@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from functools import lru_cache
@@ -10,6 +10,7 @@ from itertools import zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
+from graph_build.sources import limits
 from graph_build.sources.privacy import mask
 from graph_build.sources.text import normalise
 
@@ -37,6 +38,11 @@ class Table:
     rows: Sequence[str]
     rejects: list[Reject] = field(default_factory=list)
     sheet: str = ""
+
+    def all_columns(self) -> Iterable[tuple[str, Sequence[str]]]:
+        """For whoever goes through every cell. JSON rows with keys of their own span far more than they hold."""
+        limits.check_cells(len(self.columns) * len(self.rows), self.place)
+        return self.columns.items()
 
 
 def cell_text(value: object) -> str:

@@ -216,3 +216,12 @@ def test_rows_with_keys_of_their_own_do_not_multiply_into_the_limit(read, monkey
     monkeypatch.setattr("graph_build.sources.limits.MAX_CELLS", 300)
     rows = (f'{{"question": "{n}?", "answer": "A", "votes": {{"user{n}": 1}}}}' for n in range(100))
     assert read({"a.jsonl": "\n".join(rows)}).records.height == 100
+
+
+def test_rows_with_keys_of_their_own_meet_the_limit_where_every_column_is_read(read, monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "MAX_CELLS", 300)
+    rows = (f'{{"answer": "A{n}", "votes": {{"user{n}": 1}}}}' for n in range(100))
+    with pytest.raises(InputError, match="the limit"):
+        read({"a.csv": FAQ, "b.jsonl": "\n".join(rows)})
+    with pytest.raises(InputError, match="the limit"):
+        read_table(str(tmp_path / "b.jsonl"))

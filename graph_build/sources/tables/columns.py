@@ -129,9 +129,9 @@ def lacks_questions(table: Table, choice: Choice, named: Columns) -> bool:
 
 def hides_questions(table: Table, choice: Choice) -> bool:
     """Whether the question column is empty, or another column reads like one."""
-    others = (cells for name, cells in table.columns.items() if name != choice.answer)
+    others = (cells for name, cells in table.all_columns() if name != choice.answer)
     return bool(choice.title) or any(
-        sum(is_question(cell.strip()) for cell in cells) > len(cells) / 3 for cells in others
+        sum(is_question(cell.strip()) for cell in filter(None, cells)) > len(cells) / 3 for cells in others
     )
 
 
