@@ -87,7 +87,9 @@ class Tagger:
                 continue
             (tokens, best), *others = next(short if len(word) <= MAX_AMBIGUOUS_LENGTH else long)
             reading = _read(tokens, word)
-            ambiguous = bool(_BOUND_NOUN.fullmatch(word))
+            # A bound noun leans on the word before it, so that word decides between 수+급+자격증 and 수급+자격증.
+            leans = len(word) > MAX_AMBIGUOUS_LENGTH and any(token.tag == "NNB" for token in tokens[:1])
+            ambiguous = leans or bool(_BOUND_NOUN.fullmatch(word))
             for rival, score in others:
                 # Any word could be an unknown name, but neighbours are no evidence that it is one.
                 if best - score < AMBIGUITY_MARGIN and not rival[0].oov:
