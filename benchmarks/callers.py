@@ -20,22 +20,23 @@ import psutil
 
 COMMAND = [sys.executable, "-m", "graph_build"]
 CALLS = 70
+MCP_TOOLS = {"evidence": "search", "neighbours": "look_up", "bundle": "bundle_skills"}
 
 Call = Callable[[str, dict[str, str]], object]
 
 
 @contextmanager
-def _python() -> Iterator[Call]:
+def _python(collection: str) -> Iterator[Call]:
     import graph_build
 
     with graph_build.Client() as client:
-        yield lambda feature, arguments: getattr(client, feature)("faq", **arguments)
+        yield lambda feature, arguments: getattr(client, feature)(collection, **arguments)
 
 
 @contextmanager
-def _http() -> Iterator[Call]:
+def _http(collection: str) -> Iterator[Call]:
     def call(feature: str, arguments: dict[str, str]) -> object:
-        path = "/api/collections/faq" + ("" if feature == "status" else f"/{feature}")
+        path = f"/api/collections/{collection}" + ("" if feature == "status" else f"/{feature}")
         if "question" in arguments:
             connection.request("POST", path, json.dumps(arguments).encode(), {"Content-Type": "application/json"})
         else:
@@ -55,7 +56,7 @@ def _http() -> Iterator[Call]:
 
 
 @contextmanager
-def _mcp() -> Iterator[Call]:
+def _mcp(collection: str) -> Iterator[Call]:
     """Bare JSON-RPC, so that the time is the server's."""
 
     def send(method: str, **message: object) -> Any:
@@ -65,8 +66,8 @@ def _mcp() -> Iterator[Call]:
         return json.loads(server.stdout.readline())["result"] if "id" in message else None
 
     def call(feature: str, arguments: dict[str, str]) -> object:
-        tool = {"evidence": "search", "neighbours": "look_up"}[feature]
-        result = send("tools/call", id=1, params={"name": tool, "arguments": {"collection": "faq", **arguments}})
+        given = {"collection": collection} | ({"task": arguments["question"]} if feature == "bundle" else arguments)
+        result = send("tools/call", id=1, params={"name": MCP_TOOLS[feature], "arguments": given})
         assert not result.get("isError"), result
         return result
 
@@ -77,16 +78,22 @@ def _mcp() -> Iterator[Call]:
         yield call
 
 
-def choose_calls() -> dict[str, list[dict[str, str]]]:
+def choose_calls(collection: str) -> dict[str, list[dict[str, str]]]:
     """Arguments for each feature, from among the best connected documents and entities, which cost most."""
     import graph_build
 
     with graph_build.Client() as client:
+        if (kind := client.status(collection).kind) != "faq":
+            nodes = client.find(collection, kind={"api": "Api", "skills": "Skill"}[kind], limit=CALLS)
+            asked = [{"question": (client.entity(collection, node.id).text or node.label)[:200]} for node in nodes]
+            named = [{"name": node.id} for node in nodes]
+            calls = {"evidence": asked, "search": asked, "neighbours": named, "prerequisites": named}
+            return calls | ({"bundle": asked} if kind == "skills" else {})
         documents, entities = (
-            [node.label for node in random.Random(0).sample(client.find("faq", kind=kind, limit=1000), count)]
+            [node.label for node in random.Random(0).sample(client.find(collection, kind=kind, limit=1000), count)]
             for kind, count in (("Document", 2 * CALLS), ("Entity", CALLS))
         )
-        edges = [client.neighbours("faq", entity, 1).edges[0] for entity in entities]
+        edges = [client.neighbours(collection, entity, 1).edges[0] for entity in entities]
     return {
         # No question twice, since the analysis of its words is cached.
         "evidence": [{"question": title} for title in documents[:CALLS]],
@@ -98,14 +105,14 @@ def choose_calls() -> dict[str, list[dict[str, str]]]:
     }
 
 
-def time_calls(interface: str, file: str) -> dict[str, list[float]]:
+def time_calls(collection: str, interface: str, file: str) -> dict[str, list[float]]:
     """Milliseconds: from the start to the first answer, and then the median of each feature that the interface has."""
     calls: Mapping[str, list[dict[str, str]]] = json.loads(Path(file).read_text(encoding="utf-8"))
     started = time.perf_counter()
-    with {"Python": _python, "HTTP": _http, "MCP": _mcp}[interface]() as call:
+    with {"Python": _python, "HTTP": _http, "MCP": _mcp}[interface](collection) as call:
         call("evidence", calls["evidence"][0])
         medians = {"start to first answer": [1000 * (time.perf_counter() - started)]}
-        for feature in ("evidence", "neighbours") if interface == "MCP" else calls:
+        for feature in (name for name in calls if interface != "MCP" or name in MCP_TOOLS):
             seconds = []
             for arguments in calls[feature]:
                 started = time.perf_counter()

@@ -25,6 +25,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         planner.neighbours,
         sharding.shards,
         kinds.tools,
+        kinds.tool_interfaces,
     )
 }
 

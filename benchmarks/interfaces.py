@@ -16,7 +16,11 @@ from graph_build.sources.faq import read_faq
 from graph_build.store.export import FORMATS
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "faq.csv"
-PYTHON_BUILD = "import sys, graph_build\nwith graph_build.Client() as client: client.build('faq', sys.argv[1])"
+PYTHON_BUILD = """
+import sys, graph_build
+with graph_build.Client() as client:
+    client.build(sys.argv[1], sys.argv[2], kind=sys.argv[1])
+"""
 AIRFLOW_SETUP = """
 from graph_build.config import Environment
 from graph_build.orchestration.local import LocalAirflow
@@ -38,25 +42,22 @@ def interfaces(bench: Bench) -> None:
             for name in commands[0]
         ),
     )
-    _side_by_side("Calls to a running process", {size: _calls(bench, size) for size in sizes}, "ms")
+    by_size("Calls to a running process", {size: time_calls(bench, size, "faq") for size in sizes}, "ms")
     mirrors = {
         size: returned(apart(bench, size, callers.time_mirror, tempfile.mkdtemp(dir=bench.scratch))) for size in sizes
     }
-    _side_by_side("The mirror, to ArcadeDB's Bolt server", mirrors, "wall s", "our CPU s", "its CPU s")
+    by_size("The mirror, to ArcadeDB's Bolt server", mirrors, "wall s", "our CPU s", "its CPU s")
 
 
 def _commands(bench: Bench, size: str, records: pl.DataFrame) -> dict[str, Cost]:
     source, edited = bench.save(size, records), bench.save("edited", records.update(bench.edits(records), on="_id"))
-    (config := bench.scratch / "graph-build.toml").write_text(f"collections.faq.sources = {json.dumps(str(source))}")
     records.filter(pl.col("title") != "").head(100).select(question="title", answer="_id").write_csv(
         golden := bench.scratch / "golden.csv"
     )
-    measure([sys.executable, "-c", AIRFLOW_SETUP], bench.home(f"{size}-dag"))
     out = bench.scratch / "out"
     costs = {
         "Build, CLI": bench.build(size, source),
-        "Build, Python": measure([sys.executable, "-c", PYTHON_BUILD, source], bench.home(f"{size}-python")),
-        "Build, DAG": bench.ours(f"{size}-dag", "airflow", "--run", "faq", "--config", config),
+        **other_builds(bench, size, "faq", source),
         "Build after a 1% edit, CLI": bench.build(size, edited),
         "search": bench.ours(size, "search", "faq", "계약을 해지하려면"),
         "evaluate, 100 questions": bench.ours(size, "evaluate", "faq", golden),
@@ -69,15 +70,26 @@ def _commands(bench: Bench, size: str, records: pl.DataFrame) -> dict[str, Cost]
     return costs
 
 
-def _calls(bench: Bench, size: str) -> dict[str, list[float]]:
-    (file := bench.scratch / "calls.json").write_text(apart(bench, size, callers.choose_calls).output)
+def other_builds(bench: Bench, home: str, kind: str, source: Path) -> dict[str, Cost]:
+    """Each from nothing, into a collection that is named after its kind."""
+    config = bench.scratch / "graph-build.toml"
+    config.write_text(f'[collections.{kind}]\nkind = "{kind}"\nsources = {json.dumps(str(source))}')
+    measure([sys.executable, "-c", AIRFLOW_SETUP], bench.home(f"{home}-dag"))
     return {
-        f"{interface}: {feature}": median
-        for interface in ("Python", "HTTP", "MCP")
-        for feature, median in returned(apart(bench, size, callers.time_calls, interface, file)).items()
+        "Build, Python": measure([sys.executable, "-c", PYTHON_BUILD, kind, source], bench.home(f"{home}-python")),
+        "Build, DAG": bench.ours(f"{home}-dag", "airflow", "--run", kind, "--config", config),
     }
 
 
-def _side_by_side(title: str, sizes: dict[str, dict[str, list[float]]], *units: str) -> None:
-    rows = ((name, [figure for of in sizes.values() for figure in of[name]]) for name in sizes["Small"])
+def time_calls(bench: Bench, home: str, collection: str) -> dict[str, list[float]]:
+    (file := bench.scratch / "calls.json").write_text(apart(bench, home, callers.choose_calls, collection).output)
+    return {
+        f"{interface}: {feature}": median
+        for interface in ("Python", "HTTP", "MCP")
+        for feature, median in returned(apart(bench, home, callers.time_calls, collection, interface, file)).items()
+    }
+
+
+def by_size(title: str, sizes: dict[str, dict[str, list[float]]], *units: str) -> None:
+    rows = ((name, [figure for of in sizes.values() for figure in of[name]]) for name in next(iter(sizes.values())))
     figures(title, [f"{size}: {unit}" for size in sizes for unit in units], rows)
