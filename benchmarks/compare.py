@@ -18,6 +18,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
     for part in (
         faqs.faq,
+        faqs.others,
         faqs.large,
         faqs.growth,
         formats.formats,

@@ -73,6 +73,22 @@ def faq(bench: Bench) -> None:
     table("Cold commands on naver_smartstore", side_by_side(commands, ROUNDS))
 
 
+def others(bench: Bench) -> None:
+    """Corpora on which nothing was profiled."""
+    for folder in ("faq/woori_bank", "faq/kca_consumer", "statutes/korean_laws"):
+        _beside_kiwi(bench, folder)
+
+
+def _beside_kiwi(bench: Bench, folder: str) -> None:
+    corpus, name = bench.save("corpus", records := bench.records(folder)), Path(folder).name
+    builders: dict[str, Callable[[int], Cost]] = {
+        "graph-build": lambda turn: bench.build(f"{name}{turn}", bench.data / "korean" / folder),
+        "One plain Kiwi pass": lambda _: bench.peer("kiwi", "pass", corpus),
+    }
+    characters = (records["title"] + records["text"]).str.len_chars().sum()
+    table(f"Building {name}: {characters:,} characters", side_by_side(builders, ROUNDS))
+
+
 def large(bench: Bench) -> None:
     records = bench.records("throughput/court_decisions")
     edited = bench.save("edited", records.update(bench.edits(records), on="_id"))

@@ -1,5 +1,6 @@
 """What the stages of one process share: the collection, the database, the work folder and the clock."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,6 +17,21 @@ from graph_build.store.database import Database, connect, database_errors
 
 # Told the stage's name, and the steps done and in all (0 and 0 when it begins).
 Observer = Callable[[str, int, int], None]
+# At Python's own threshold, searching a large API description for garbage takes over a third of its build.
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    usual = gc.get_threshold()[0]
+    if not 0 < usual < OBJECTS_BETWEEN_COLLECTIONS:  # the caller's choice, or that of a build in another thread
+        yield
+        return
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(usual)
 
 
 @dataclass(frozen=True)
@@ -77,7 +93,7 @@ class Run:
         self.stage_name = name
         self.progress(0, 0)
         started = time.perf_counter()
-        with machine_errors(), database_errors():
+        with machine_errors(), database_errors(), _collecting_seldom():
             yield
             seconds = time.perf_counter() - started
             self.seconds[name] = round(self.seconds.get(name, 0) + seconds, 3)
