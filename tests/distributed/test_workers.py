@@ -67,7 +67,7 @@ def test_two_workers_that_share_only_s3_build_what_the_cli_builds(cluster):
 def test_every_socket_is_on_loopback(cluster):
     addresses = set()
     for process in cluster.family():
-        with contextlib.suppress(psutil.NoSuchProcess):
+        with contextlib.suppress(psutil.NoSuchProcess, psutil.AccessDenied):
             addresses |= {end.ip for each in process.net_connections() for end in (each.laddr, each.raddr) if end}
     assert addresses
     assert [ip for ip in addresses if not ipaddress.ip_address(ip.removeprefix("::ffff:")).is_loopback] == []

@@ -103,7 +103,8 @@ def listening_addresses(pid):
     """Where the descendants of a process listen for TCP connections."""
     addresses = set()
     for child in psutil.Process(pid).children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
+        # Airflow closes a task's processes to inspection by anyone but root.
+        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
             addresses |= {tuple(each.laddr) for each in child.net_connections("tcp") if each.status == "LISTEN"}
     return addresses
 

@@ -172,7 +172,8 @@ def test_the_mirror_follows_a_rollback_and_its_failure_leaves_the_build_publishe
 
 
 def test_ctrl_c_leaves_no_build_that_seems_to_be_running(environment, database, monkeypatch):
-    monkeypatch.setattr(stages, "load", lambda *_: signal.raise_signal(signal.SIGINT))
+    # Not the signal itself, which a suite that was started in the background ignores.
+    monkeypatch.setattr(stages, "load", lambda *_: signal.default_int_handler(signal.SIGINT, None))
     with pytest.raises(KeyboardInterrupt):
         build(environment, OLD)
     assert [build.state for build in builds.history(database, "faq")] == ["failed"]
