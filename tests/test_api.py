@@ -65,6 +65,9 @@ def test_a_build_in_a_thread_goes_on_after_the_main_thread_has_ended(environment
     program = f"""
 import threading
 from graph_build import Client
+from graph_build.faq.ranking import build as assembly
+
+assembly.WORDS_FOR_TWO_CORES = 0
 
 def build():
     threading.main_thread().join()

@@ -9,9 +9,7 @@ from graph_build.errors import BuildBlockedError, GraphBuildError, InputError, S
 from graph_build.history import Build
 from graph_build.pipeline import notices, reports, stages
 from graph_build.pipeline.run import Run, Ticket
-from graph_build.quality.importing import import_great_expectations
 from graph_build.store import builds
-from graph_build.threads import aside
 
 Status = Literal["published", "unchanged", "blocked", "dry_run"]
 HEADLINE_COUNTS = ("documents", "chunks", "entities", "edges", "rejected_rows")
@@ -63,10 +61,8 @@ def _make(run: Run, ticket: Ticket, dry_run: bool) -> tuple[Status, list[GraphBu
             for shard in range(ticket.shards):
                 stages.analyse(run, ticket, shard)
             stages.assemble(run, ticket)
-            # While PostgreSQL works, this process would only wait. A failed import fails again in the audit.
-            with aside(import_great_expectations):
-                stages.load(run, ticket)
-                stages.refresh_statistics(run, ticket)
+            stages.load(run, ticket)
+            stages.refresh_statistics(run, ticket)
             stages.audit(run, ticket)
     except BuildBlockedError as block:
         return "blocked", [block]

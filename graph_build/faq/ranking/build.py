@@ -1,5 +1,6 @@
 """Adds to an FAQ graph what search needs: the references between documents, and a calibrated index."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -28,6 +29,8 @@ from graph_build.threads import aside
 
 # This many characters of a document that has no title say what type of question it answers.
 OPENING = 80
+# A smaller build would gain a fraction of a second, and take the core on which a server is answering.
+WORDS_FOR_TWO_CORES = 1_000_000
 
 
 class _Text(NamedTuple):
@@ -43,7 +46,8 @@ class _Text(NamedTuple):
 def assemble_searchable(tables: Tables, analysis: pl.DataFrame, collection: Collection, models: Models) -> Graph:
     sequence = resolve(tables, analysis)
     # Both spend their time in polars, numpy and scipy, outside the interpreter's lock.
-    with aside(partial(_index_text, tables, sequence)) as text:
+    job = partial(_index_text, tables, sequence)
+    with aside(job) if sequence.words.height >= WORDS_FOR_TWO_CORES else nullcontext(job) as text:
         graph = assemble(tables, sequence, collection, models)
     return _make_searchable(graph, text(), tables, sequence, models)
 
