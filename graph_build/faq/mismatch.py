@@ -135,12 +135,12 @@ class _Comparison:
 def _exchanged(compared: _Comparison, ids: pl.Series) -> _Suspects:
     """Two answers each fit the other's question and not their own."""
     doubtful = np.flatnonzero((compared.fit < DOUBTFUL_FIT) & compared.filled)
-    against = 5 * compared.poor_share + 0.5
+    worth, against = 6, 5 * compared.poor_share + 0.5
     # No fit is above 1, so a pair with a lesser one cannot reach even odds.
-    fits = compared.fits(doubtful, (against / 6) ** 2)
+    fits = compared.fits(doubtful, (against / worth) ** 2)
     mutual = (fits * fits.T).sqrt().tocoo()
     one, other = doubtful[mutual.row], doubtful[mutual.col]
-    odds = (6 * mutual.data - 8 * (compared.fit[one] + compared.fit[other]) - against).round(9)
+    odds = (worth * mutual.data - 8 * (compared.fit[one] + compared.fit[other]) - against).round(9)
     likely = np.flatnonzero(odds > 0)
     likely = likely[np.lexsort((other[likely], odds[likely]))]
     best = dict(zip(one[likely].tolist(), likely.tolist(), strict=True))

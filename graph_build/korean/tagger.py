@@ -43,6 +43,11 @@ def _read(tokens: Iterable[Any], word: str, offset: int = 0) -> Reading:
     return reading
 
 
+def _top_n(word: str) -> int:
+    """How many analyses to ask for. A second costs half as much again."""
+    return 2 if len(word) <= MAX_AMBIGUOUS_LENGTH else 1
+
+
 def _spans(reading: Reading) -> list[tuple[int, int]]:
     return [term[:2] for term in reading.terms]
 
@@ -78,17 +83,15 @@ class Tagger:
         """Each word's likeliest reading, and whether it is ambiguous."""
         foreign = [read_foreign(word) for word in words]
         korean = [word for word, known in zip(words, foreign, strict=True) if not known]
-        # A second analysis costs half as much again.
-        short = self._analyse([word for word in korean if len(word) <= MAX_AMBIGUOUS_LENGTH], 2)
-        long = self._analyse([word for word in korean if len(word) > MAX_AMBIGUOUS_LENGTH], 1)
+        analyses = {n: self._analyse([word for word in korean if _top_n(word) == n], n) for n in (1, 2)}
         for word, known in zip(words, foreign, strict=True):
             if known:
                 yield known, False
                 continue
-            (tokens, best), *others = next(short if len(word) <= MAX_AMBIGUOUS_LENGTH else long)
+            (tokens, best), *others = next(analyses[top_n := _top_n(word)])
             reading = _read(tokens, word)
             # A bound noun leans on the word before it, so that word decides between 수+급+자격증 and 수급+자격증.
-            leans = len(word) > MAX_AMBIGUOUS_LENGTH and any(token.tag == "NNB" for token in tokens[:1])
+            leans = top_n == 1 and any(token.tag == "NNB" for token in tokens[:1])
             ambiguous = leans or bool(_BOUND_NOUN.fullmatch(word))
             for rival, score in others:
                 # Any word could be an unknown name, but neighbours are no evidence that it is one.
